@@ -1,11 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs'
-import { defineConfig, type Plugin } from 'vite'
+import { defineConfig, type EnvironmentOptions, type Plugin } from 'vite'
 import { NATIVE_PACKAGES } from './electron/client/builds'
 import manifest from './package.json' with { type: 'json' }
 import { protocolSchema } from './protocol-schema.config'
+import { quickStart } from './quick-start.config'
+import { METHODS } from './shared/methods'
 
 const companions: Plugin = {
   name: 'companions',
+  applyToEnvironment: ({ name }) => name === 'servers',
   generateBundle() {
     const emit = (fileName: string, source: string): void => {
       this.emitFile({ type: 'asset', fileName, source })
@@ -25,31 +28,63 @@ const companions: Plugin = {
   },
 }
 
+function bundle(name: string, build: EnvironmentOptions['build']): EnvironmentOptions {
+  return {
+    consumer: 'server',
+    resolve: { noExternal: true, external: NATIVE_PACKAGES },
+    keepProcessEnv: true,
+    build: { license: { fileName: `licenses-${name}.md` }, ...build },
+  }
+}
+
 // The programs that run on plain Node. Bundling keeps their start-up short, and so does CommonJS: importing
 // one of Node's modules loads all that it would otherwise put off, which adds a third to a CLI command.
 export default defineConfig({
-  ssr: { noExternal: true, external: NATIVE_PACKAGES },
-  plugins: [companions],
+  plugins: [companions, { ...quickStart, applyToEnvironment: ({ name }) => name === 'commands' }],
   build: {
-    ssr: true,
-    ssrEmitAssets: true,
-    license: { fileName: 'licenses.md' },
     target: 'node22',
     outDir: 'out/node',
-    rolldownOptions: {
-      input: {
-        cli: 'electron/cli/main.ts',
-        demo: 'electron/demo/main.ts',
-        hook: 'electron/hook/main.ts',
-        keeper: 'electron/supervisor/daemon/keeper-main.ts',
-        'pdf-thread': 'electron/runtimes/native/tools/files/pdf-thread.ts',
-        reader: 'electron/supervisor/archive/import/main.ts',
-        serving: 'electron/supervisor/supervisor.ts',
-        supervisor: 'electron/supervisor/main.ts',
-        worker: 'electron/worker/main.ts',
+    emitAssets: true,
+    reportCompressedSize: false,
+    // Flat, so that every chunk finds the other programs beside itself.
+    rolldownOptions: { output: { format: 'cjs', entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' } },
+  },
+  environments: {
+    servers: bundle('servers', {
+      rolldownOptions: {
+        input: {
+          demo: 'electron/demo/main.ts',
+          keeper: 'electron/supervisor/daemon/keeper-main.ts',
+          'pdf-thread': 'electron/runtimes/native/tools/files/pdf-thread.ts',
+          reader: 'electron/supervisor/archive/import/main.ts',
+          serving: 'electron/supervisor/supervisor.ts',
+          supervisor: 'electron/supervisor/main.ts',
+          worker: 'electron/worker/main.ts',
+        },
       },
-      // Flat, so that every chunk finds the other programs beside itself.
-      output: { format: 'cjs', entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+    }),
+    // Apart from the rest, since a chunk that they shared would hold whatever any of them uses.
+    commands: {
+      ...bundle('commands', {
+        emptyOutDir: false,
+        rolldownOptions: {
+          input: { cli: 'electron/cli/main.ts', hook: 'electron/hook/main.ts' },
+          treeshake: { moduleSideEffects: false },
+        },
+      }),
+      define: {
+        QUERIES: JSON.stringify(Object.entries(METHODS).flatMap(([name, { kind }]) => (kind === 'query' ? name : []))),
+        'process.env.WS_NO_BUFFER_UTIL': 'true',
+      },
+    },
+  },
+  builder: {
+    sharedConfigBuild: true,
+    async buildApp(builder) {
+      for (const name of ['servers', 'commands']) {
+        const environment = builder.environments[name]
+        if (environment) await builder.build(environment)
+      }
     },
   },
 })

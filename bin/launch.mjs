@@ -1,15 +1,3 @@
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { existsSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { findProgram } from './find-program.mjs'
-import { withLock } from './lock.mjs'
-import { CACHE } from './paths.mjs'
-import { runQuietly, say, SetupError } from './run.mjs'
-
-/** @type {NodeJS.Signals[]} */
-const FORWARDED = ['SIGINT', 'SIGTERM', 'SIGHUP']
-
 /**
  * Calls `main` if this Node will do, and otherwise runs the same command line under one that will.
  * @param {() => Promise<void>} main
@@ -17,8 +5,10 @@ const FORWARDED = ['SIGINT', 'SIGTERM', 'SIGHUP']
  */
 export async function launch(main) {
   try {
-    await (isSuitable(process.versions.node) ? main() : relaunch(await fetchedNode()))
+    if (isSuitable(process.versions.node)) await main()
+    else await (await import('./newer-node.mjs')).relaunch()
   } catch (error) {
+    const { say, SetupError } = await import('./run.mjs')
     if (!(error instanceof SetupError)) throw error
     say(error.message)
     if (process.argv.includes('--json')) {
@@ -27,23 +17,6 @@ export async function launch(main) {
     process.exitCode = 1
   }
 }
-
-/**
- * PATH stays as it is, so that agents' tools get the user's own Node. This process ends as the child does.
- * @param {string} node
- * @returns {Promise<void>}
- */
-async function relaunch(node) {
-  const child = spawn(node, process.argv.slice(1), { stdio: 'inherit' })
-  // On Windows the console tells the child itself, and any signal from here would kill it.
-  for (const signal of FORWARDED) process.on(signal, () => process.platform === 'win32' || child.kill(signal))
-  await once(child, 'exit')
-  for (const signal of FORWARDED) process.removeAllListeners(signal)
-  process.exitCode = child.exitCode ?? 1
-  if (child.signalCode) process.kill(process.pid, child.signalCode)
-}
-
-const FETCHED_VERSION = '24'
 
 /**
  * undici, which carries every request, needs 22.19.
@@ -55,36 +28,3 @@ function isSuitable(version) {
   return major > 22 || (major === 22 && minor >= 19)
 }
 
-/** @returns {Promise<string>} The path of conda-forge's Node, which is fetched the first time. */
-async function fetchedNode() {
-  const prefix = join(CACHE, `node-${FETCHED_VERSION}`)
-  const complete = join(prefix, 'complete')
-  if (!existsSync(complete)) {
-    await withLock(join(CACHE, 'locks'), async () => {
-      if (existsSync(complete)) return
-      await fetchInto(prefix)
-      writeFileSync(complete, '')
-    })
-  }
-  return join(prefix, process.platform === 'win32' ? 'node.exe' : 'bin/node')
-}
-
-/**
- * @param {string} prefix
- * @returns {Promise<void>}
- */
-async function fetchInto(prefix) {
-  const tooOld = `Treeline needs Node 22.19 or later, and this is ${process.versions.node}.`
-  const micromamba = findProgram('micromamba')
-  if (!micromamba) {
-    throw new SetupError(`${tooOld} Install a newer Node (https://nodejs.org), or micromamba to fetch one.`)
-  }
-  say(`${tooOld} Fetching Node ${FETCHED_VERSION} from conda-forge into ${prefix}…`)
-  const downloads = join(CACHE, 'micromamba')
-  rmSync(prefix, { recursive: true, force: true })
-  await runQuietly('Fetching Node', micromamba, [
-    ...['create', '--yes', '--root-prefix', downloads, '--prefix', prefix],
-    ...['--override-channels', '--channel', 'conda-forge', `nodejs=${FETCHED_VERSION}`],
-  ])
-  rmSync(downloads, { recursive: true, force: true })
-}

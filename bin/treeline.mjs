@@ -1,15 +1,16 @@
 #!/usr/bin/env node
-import module from 'node:module'
-import { delimiter, join } from 'node:path'
-import { prepareCheckout } from './checkout.mjs'
 import { launch } from './launch.mjs'
-import { CACHE } from './paths.mjs'
+import { builtin, CACHE, IS_CHECKOUT } from './paths.mjs'
+import { isBuilt } from './sources.mjs'
+
+const { createRequire, enableCompileCache } = builtin('node:module')
+const { delimiter, join } = builtin('node:path')
 
 await launch(async () => {
-  await prepareCheckout()
+  if (IS_CHECKOUT && !isBuilt()) await (await import('./checkout.mjs')).prepareCheckout()
   undoNpmStart()
-  module.enableCompileCache(join(CACHE, 'compiled'))
-  module.createRequire(import.meta.url)('../out/node/cli.js')
+  enableCompileCache(join(CACHE, 'compiled'))
+  createRequire(import.meta.url)('../out/node/cli.js')
 })
 
 /**

@@ -1,4 +1,4 @@
-import { legacyHookDecode } from '@exodus/bytes/encoding-browser.js'
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 
 /** The one way that bytes become text: by their byte-order mark, or else as UTF-8. */
 export function decodeText(bytes: Uint8Array): string {

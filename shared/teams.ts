@@ -38,6 +38,8 @@ export const rosterSchema = z
 /** The teammates that a session starts with. Each waits until it is given a task or a message. */
 export type Roster = z.infer<typeof rosterSchema>
 
+export const TASK_STATUSES = ['pending', 'in_progress', 'completed', 'deleted'] as const
+
 export interface Task {
   /** Counts from "1" in each session. */
   id: string
@@ -45,7 +47,7 @@ export interface Task {
   description: string
   /** What its owner's row says while it is in progress. */
   activeForm: string | null
-  status: 'pending' | 'in_progress' | 'completed' | 'deleted'
+  status: (typeof TASK_STATUSES)[number]
   /** A member's name. */
   owner: string | null
   /** The tasks that must be completed before it can be claimed, whether or not they have been. */
@@ -75,7 +77,7 @@ export type NewTask = z.output<typeof newTaskSchema>
 
 export const taskChangeSchema = z.object({
   taskId: taskIdSchema,
-  status: z.enum(['pending', 'in_progress', 'completed', 'deleted']).optional(),
+  status: z.enum(TASK_STATUSES).optional(),
   /** An empty name takes the task from its owner. */
   owner: z.string().trim().optional(),
   addBlocks: z.array(taskIdSchema).optional(),

@@ -7,15 +7,20 @@ export function oneLine(text: string, max: number): string {
     .replace(/\s+/g, ' ')
     .trimEnd()
   if (flat.length <= max) return flat
-  const kept: string[] = []
-  for (const { segment } of new Intl.Segmenter().segment(flat)) {
-    if (kept.push(segment) > max)
-      return `${kept
-        .slice(0, max - 1)
-        .join('')
-        .trimEnd()}…`
-  }
-  return flat
+  const kept = firstCharacters(flat, max + 1)
+  return kept.length > max ? `${kept.slice(0, -2).join('').trimEnd()}…` : flat
+}
+
+/** Letters and signs that never join their neighbours: Latin, common punctuation and whole Korean syllables. */
+const SEPARATE = /^[ -\u02ff\u2010-\u2027가-힣]*$/
+
+function firstCharacters(text: string, count: number): string[] {
+  const start = text.slice(0, count)
+  // Loading the segmenter's rules takes as long as the rest of a short command.
+  if (SEPARATE.test(start)) return start.split('')
+  const found: string[] = []
+  for (const { segment } of new Intl.Segmenter().segment(text)) if (found.push(segment) === count) break
+  return found
 }
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {

@@ -3,7 +3,7 @@ import { InvalidArgumentError } from 'commander'
 import { decodeText } from '#shared/decode-text'
 import { MAX_WAIT_SECONDS } from '#shared/sessions'
 import { messageOf } from '#shared/errors'
-import { rosterSchema, type Roster } from '#shared/teams'
+import type { Roster } from '#shared/teams'
 import { isRecord } from '#shared/validation'
 import { pathThere } from './machine'
 
@@ -81,8 +81,5 @@ export function parseTeammate(text: string, earlier: Roster = []): Roster {
   const [name = '', ...rest] = text.split(':')
   const agent = rest.length > 0 ? rest.join(':').trim() : undefined
   if (agent === '') throw new InvalidArgumentError('Name an agent after the colon, or leave the colon out.')
-  const roster = rosterSchema.safeParse([...earlier, { name, agent }])
-  if (!roster.success)
-    throw new InvalidArgumentError(roster.error.issues.map(({ message }) => message).join(' '))
-  return roster.data
+  return [...earlier, { name, agent }]
 }

@@ -26,12 +26,10 @@ function harmless(text: string): string {
 
 /** All output passes here, so none of it can carry an escape sequence that is not a `Style`. */
 function rendered(stream: NodeJS.WriteStream, spans: Span[]): string {
-  const hasColor = stream.isTTY && stream.hasColors()
-  const render = (span: Span): string => {
-    if (typeof span === 'string') return harmless(span)
-    const text = harmless(span.text)
-    return hasColor ? styleText(span.style, text, { validateStream: false }) : text
-  }
+  if (!stream.isTTY || !stream.hasColors())
+    return harmless(spans.map((span) => (typeof span === 'string' ? span : span.text)).join(''))
+  const render = (span: Span): string =>
+    typeof span === 'string' ? harmless(span) : styleText(span.style, harmless(span.text), { validateStream: false })
   return spans.map(render).join('')
 }
 

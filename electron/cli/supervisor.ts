@@ -4,7 +4,7 @@ import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
 import { isOutage, type Item } from '#shared/inbox'
 import { word } from '#shared/language/coded'
-import { METHODS, type Method, type Params, type Results } from '#shared/methods'
+import type { Method, Params, Results } from '#shared/methods'
 import type { Environment } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
 import { connect } from '../client/connect'
@@ -12,6 +12,9 @@ import { dataFolderOf } from '../client/data-folder'
 import { ensureSupervisor } from '../client/supervisor-process'
 import { chosenMachine } from './machine'
 import { refusal, warn } from './output'
+
+/** The methods that change nothing. The build lists them, since `METHODS` would bring every schema with it. */
+declare const QUERIES: Method[]
 
 /** Enough for bad luck, while a request that crashes every supervisor still comes to an end. */
 const MAX_LOSSES_IN_A_ROW = 10
@@ -28,7 +31,7 @@ export class Supervisor {
 
   /** A request that a crash left unanswered is sent again under the same id, so it acts once. */
   async call<M extends Method>(method: M, params: Params<M>): Promise<Results[M]> {
-    if (METHODS[method].kind === 'command') refuseInAgentShell()
+    if (!QUERIES.includes(method)) refuseInAgentShell()
     const id = crypto.randomUUID()
     const sent = { machine: chosenMachine(), ...params }
     const { result, unanswered = [] } = await this.persist((client) => client.ask(method, sent, id))

@@ -1,29 +1,32 @@
-import { readFile, stat } from 'node:fs/promises'
+import { readFileSync } from 'node:fs'
+import { stat } from 'node:fs/promises'
 import { request } from 'node:http'
-import { z } from 'zod'
-import { buildSchema } from '#shared/builds'
+import type { Build } from '#shared/builds'
 import { unlessThrown } from '#shared/errors'
 import { writeAtomically } from '../platform/atomic-write'
 import { isAlive, runsSince } from '../platform/processes/process-table'
 import type { DataFolder } from './data-folder'
 
-const addressSchema = z.object({
-  pid: z.number().int(),
-  port: z.number().int(),
-  token: z.string().min(32),
-  build: buildSchema.optional(),
-  /** The process that starts the next supervisor after a crash, with the secrets of this one. */
-  keeper: z.number().int().optional(),
-  /** Set while it makes way for a newer build, which it starts itself. */
-  handingOverAt: z.number().optional(),
-})
-
 /** How to reach a supervisor. It outlives one, so that the next can serve the tabs that are still open. */
-export type Address = z.infer<typeof addressSchema>
+export interface Address {
+  pid: number
+  port: number
+  token: string
+  build?: Build
+  /** The process that starts the next supervisor after a crash, with the secrets of this one. */
+  keeper?: number
+  /** Set while it makes way for a newer build, which it starts itself. */
+  handingOverAt?: number
+}
 
-export async function readAddress(folder: DataFolder): Promise<Address | undefined> {
-  const text = await readFile(folder.address, 'utf8').catch(() => '')
-  return unlessThrown(() => addressSchema.parse(JSON.parse(text)))
+/** Every command starts here, so it is checked without a schema, whose library is slow to load. */
+export function readAddress(folder: DataFolder): Address | undefined {
+  return unlessThrown(() => {
+    const address = JSON.parse(readFileSync(folder.address, 'utf8')) as Address
+    const { pid, port, token, build, keeper = 0 } = address
+    const isWhole = [pid, port, keeper].every(Number.isInteger) && token.trim().length >= 32
+    return isWhole && (!build || typeof build.version === 'string') ? address : undefined
+  })
 }
 
 export function writeAddress(folder: DataFolder, address: Address): void {
@@ -44,7 +47,7 @@ export async function stillRuns(pid: number | undefined, folder: DataFolder): Pr
 
 /** The data folder's supervisor, if one runs. A hung one takes a connection and never answers. */
 export async function probe(folder: DataFolder): Promise<{ address: Address; answers: boolean } | undefined> {
-  const address = await readAddress(folder)
+  const address = readAddress(folder)
   if (!address || !isAlive(address.pid)) return undefined
   const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS)
   // node:http, because loading fetch would add a third to the time of a CLI command.

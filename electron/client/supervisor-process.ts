@@ -35,13 +35,13 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
   let found: Awaited<ReturnType<typeof probe>>
   while (Date.now() < deadline) {
     found = await probe(folder)
-    const address = found?.address ?? (await readAddress(folder))
+    const address = found?.address ?? readAddress(folder)
     const keeper = address?.keeper
     if (found?.answers) {
       if (hasOffered || !(await offerUpgrade(launch, found.address))) return urlOf(found.address)
       hasOffered = true
       // Spares the caller a connection that is about to be cut, unless new work has put the handover off.
-      await waitUntil(async () => !isDeepStrictEqual(await readAddress(folder), address), IMMINENT_MS)
+      await waitUntil(() => !isDeepStrictEqual(readAddress(folder), address), IMMINENT_MS)
     } else if (found || isHandingOver(address)) {
       await delay(POLL_MS)
     } else if (keeper && (await stillRuns(keeper, folder))) {

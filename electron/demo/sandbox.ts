@@ -89,7 +89,7 @@ export async function createRepository(folder: string, files: Files, env: Sandbo
 /** Returns once the process of the supervisor that `env` names is gone. */
 export async function endSupervisor(env: Sandbox['env'], how: 'shutdown' | 'kill'): Promise<void> {
   const folder = dataFolderOf(env)
-  const address = await readAddress(folder)
+  const address = readAddress(folder)
   if (!address) return
   const url = await findSupervisor(folder)
   if (url && how === 'kill') {

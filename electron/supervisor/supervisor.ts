@@ -79,7 +79,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   modules.followSettings()
 
   // Reusing the last address lets open tabs find this supervisor.
-  const last = await readAddress(folder)
+  const last = readAddress(folder)
   const token = last?.token ?? randomBytes(32).toString('base64url')
   secrets.add(token, 'token')
   store.commands.prune()

@@ -5,7 +5,6 @@ import type { NewSession } from '#shared/session-options'
 import { MAX_TRIES, type Session } from '#shared/sessions'
 import type { Roster } from '#shared/teams'
 import { countUpTo, parseSeconds, parseTeammate } from '../arguments'
-import { readBatch } from '../batch'
 import type { Command } from '../command'
 import { EXIT, exitStatusOf, warnOfOpenItems, warnOfTimeout } from '../outcome'
 import { configWarnings } from '../format/config'
@@ -103,6 +102,7 @@ async function sessionsToStart(prompt: string | undefined, flags: RunFlags): Pro
     if (prompt !== undefined) throw refusal('invalid', 'Give a prompt or --batch, not both.')
     const isPiped = /^\/dev\/(stdin|fd\/0)$/.test(flags.batch)
     const attachments = attachmentsOf(await readPipedText(isPiped ? false : flags.stdin))
+    const { readBatch } = await import('../batch')
     return readBatch(flags.batch, { ...options, attachments })
   }
   if (prompt !== undefined && prompt !== '-') return [await single(prompt)]

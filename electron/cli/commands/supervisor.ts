@@ -59,7 +59,7 @@ async function shutDown(folder: DataFolder, address: Address, answers: boolean):
 }
 
 async function dismissKeeper(folder: DataFolder): Promise<void> {
-  const keeper = (await readAddress(folder))?.keeper
+  const keeper = readAddress(folder)?.keeper
   if (keeper && (await stillRuns(keeper, folder))) send(keeper, 'SIGKILL')
 }
 

@@ -5,7 +5,7 @@ import {
   feedOf,
   isOpen,
   LEAD_NAME,
-  taskChangeSchema,
+  TASK_STATUSES,
   taskLine,
   type FeedMessage,
   type Task,
@@ -64,7 +64,7 @@ export function addTaskCommands(program: Command, supervisor: Supervisor): void 
   addTaskFlags(task.command('update <session>'))
     .description('reassign, block, unblock, reword, complete or delete a task')
     .argument('<task>', "the task's number")
-    .choice('--status <status>', 'how far it has come', taskChangeSchema.shape.status.unwrap().options)
+    .choice('--status <status>', 'how far it has come', TASK_STATUSES)
     .option('--subject <text>', 'what is to be done, in a line')
     .option('--unblock <tasks>', 'take these off its blockers, as in 1,2 (repeatable)', parseTaskIds)
     .examples('task update 3f2a 4 --owner ada', 'task update 3f2a 4 --status deleted')

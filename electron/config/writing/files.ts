@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { lstatSync, mkdirSync, readFileSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { getBOMEncoding } from '@exodus/bytes/encoding.js'
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import { diffArrays } from 'diff'
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser'
 import { decodeText, lostCharacters } from '#shared/decode-text'

@@ -42,7 +42,7 @@ async function keep({ pid: supervisor, env, root, revivals, inheritance }: Keepe
   await Promise.race([delay(REVIVAL_DELAY_MS), once(process, 'SIGCONT')])
 
   const folder = dataFolderOf({ TREELINE_HOME: root })
-  if ((await readAddress(folder))?.pid !== supervisor) return
+  if (readAddress(folder)?.pid !== supervisor) return
   const launch = { node: process.execPath, script: join(import.meta.dirname, 'supervisor.js'), env }
   await startSupervisorProcess(launch, folder, {
     revivals: revivals + 1,
