@@ -13,9 +13,9 @@ import type { Placement } from '#shared/sandbox'
 import type { Environment } from '#shared/session-options'
 import type { NewTask, Task, TaskChange } from '#shared/teams'
 import type { Call } from '#shared/tool-calls'
-import type { Entry, EntryBody, HandoffEntry, ResultEntry } from '#shared/transcript'
+import type { Draft, Entry, EntryBody, HandoffEntry, ResultEntry } from '#shared/transcript'
 import type { Policy } from '../permissions/policy'
-import type { Host, Mail, RunSettings } from './host'
+import type { Host, Mail, Reach, RunSettings } from './host'
 import type { FolderContext } from './runtime'
 
 export interface Endpoint {
@@ -73,6 +73,24 @@ export interface PermissionState {
   grants: string[]
 }
 
+/** All that a run needs to know to choose its next step. */
+export interface News {
+  /** Those after the `seq` that it gave. */
+  entries: Entry[]
+  /** The oldest that is unread. */
+  mail: Mail | undefined
+  settings: RunSettings
+  /** What holds for a call that is yet to be made. */
+  permissions: PermissionState
+}
+
+/** The first calls of a reply, which the gate has allowed under these permissions. */
+export interface Opening {
+  calls: { id: string; input?: Call['input']; reach?: Reach }[]
+  permissions: PermissionState
+  onlyReads: boolean
+}
+
 /** An agent to start. A null model or effort is the parent's. */
 export interface Assignment {
   kind: 'subagent' | 'fork' | 'tool' | 'teammate'
@@ -107,8 +125,28 @@ export interface TeamHost {
 
 /** The host of Treeline's own runtime, which also makes its model requests, subagents and teams through the supervisor. */
 export interface NativeHost extends Host, TeamHost {
-  /** The entries after `seq`, and the oldest unread mail. */
-  catchUp: (seq: number) => Promise<{ entries: Entry[]; mail: Mail | undefined; now: RunSettings }>
+  catchUp: (seq: number) => Promise<News>
+  /**
+   * `endRequest`, `startCall` and `catchUp` in one. The calls start all or none: none if the permissions have
+   * changed, or if a secret was blanked in one, since then what was judged is not what would run.
+   */
+  commitReply: (
+    seq: number,
+    ticketId: number,
+    report: RequestReport,
+    opening: Opening,
+  ) => Promise<{ news: News; hasStarted: boolean }>
+  /**
+   * `finishCall`, `catchUp` and `beginRequest` in one, for a reply's last call. There is a ticket only if nothing
+   * holds the request back. One that is not used at once must be ended.
+   */
+  commitResult: (
+    seq: number,
+    result: ResultEntry,
+    options: RequestOptions,
+  ) => Promise<{ news: News; ticket: Ticket | undefined }>
+  /** As `stream`, but nothing comes back. */
+  showDraft: (delta: Draft) => void
   /** Whether a child or a timer is still going to wake the agent. */
   expectsWakeUp: () => Promise<boolean>
   /**

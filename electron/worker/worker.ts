@@ -43,9 +43,13 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
         throw error
       })
     }
-    return new Proxy({} as NativeHost, {
-      get: (_target, method) =>
-        method === 'child' ? child : (...args: unknown[]) => call(method, run, ...args),
+    const showDraft: NativeHost['showDraft'] = (delta) =>
+      void supervisor()
+        .showDraft.asEvent(run, delta)
+        .catch(() => undefined)
+    return new Proxy({ child, showDraft } as NativeHost, {
+      get: (own, method: keyof NativeHost) =>
+        Object.hasOwn(own, method) ? own[method] : (...args: unknown[]) => call(method, run, ...args),
     })
   }
 

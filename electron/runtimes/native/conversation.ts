@@ -20,8 +20,8 @@ import {
 } from '#shared/transcript'
 import { promptTokens } from '#shared/usage'
 import type { Skill } from '../../config/profile'
-import type { RunSettings, Mail } from '../host'
-import type { NativeHost } from '../native-host'
+import type { RunSettings } from '../host'
+import type { News } from '../native-host'
 import type { LiveSession } from './live-session'
 
 /** The shortest time that the API keeps a cached prefix, less a margin. */
@@ -73,25 +73,23 @@ export class Conversation {
   turn = newTurn()
   /** The text of the last reply, joined to those before it that the output limit cut short. */
   report = ''
-  readonly #host: Pick<NativeHost, 'catchUp'>
   readonly #session: LiveSession
   #settings: RunSettings
   #lastSeq = 0
   /** Set for a fork until its first reply. */
   #forkPoint: { parentId: AgentId; lastReply: (Entry & ReplyEntry) | undefined } | undefined
 
-  /** It is empty until the first `catchUp`. */
-  static async open(host: Pick<NativeHost, 'catchUp'>, session: LiveSession): Promise<Conversation> {
-    return new Conversation(host, session, (await host.catchUp(Number.MAX_SAFE_INTEGER)).now)
-  }
-
-  private constructor(host: Pick<NativeHost, 'catchUp'>, session: LiveSession, settings: RunSettings) {
-    this.#host = host
+  constructor(session: LiveSession, settings: RunSettings) {
     this.#session = session
     this.#settings = settings
   }
 
-  /** The mode and model as of the last `catchUp`. */
+  /** The last entry that it has read. */
+  get lastSeq(): number {
+    return this.#lastSeq
+  }
+
+  /** The mode and model as of the last `read`. */
   get settings(): RunSettings {
     return this.#settings
   }
@@ -120,16 +118,14 @@ export class Conversation {
     return last?.kind === 'reply' && ['pause_turn', 'compaction'].includes(last.stopReason ?? '')
   }
 
-  /** Reads what was committed since the last call, and gives the oldest unread mail. */
-  async catchUp(): Promise<Mail | undefined> {
-    const { entries, mail, now } = await this.#host.catchUp(this.#lastSeq)
-    this.#settings = now
+  /** Takes in what was committed after `lastSeq`. */
+  async read({ entries, settings }: Pick<News, 'entries' | 'settings'>): Promise<void> {
+    this.#settings = settings
     if (entries[0]?.kind === 'inherited') await this.#inherit(entries[0].from, entries[0].through)
     if (entries.some(({ kind }) => kind === 'reply')) this.#forkPoint = undefined
     // A conversation is rewound only between runs, so the first read holds every rewind.
     for (const entry of currentBranch(entries)) this.#apply(entry)
     this.#lastSeq = entries.at(-1)?.seq ?? this.#lastSeq
-    return mail
   }
 
   /** What the next call of the same reply depends on, which starts before the transcript is read again. */

@@ -7,9 +7,12 @@ import {
   type EntryBody,
   type MessageEntry,
   type SegmentEntry,
+  type ToolCall,
   type ToolSpec,
 } from '#shared/transcript'
 import type { AgentRun } from './agent-run'
+import { judgeOpening } from './calls/opening'
+import type { AllowedCall } from './calls/authorize'
 import { runCalls } from './calls/run-calls'
 import { Compactor } from './compaction'
 import type { Conversation } from './conversation'
@@ -17,11 +20,13 @@ import { textFrom } from './hooks/callbacks'
 import { startPendingMention } from './mentions'
 import { ContextOverflow, ThinkingRefused } from './model/failures'
 import { buildRequest, isThinking, toMessages } from './model/messages'
+import type { Reservation } from './model/model-client'
 import { interpret } from './model/stop-reasons'
 import { leadChoices } from './lead-choices'
 import { systemPrompt, type SystemPrompt } from './prompts/system-prompt'
 import { renderSkill } from './skills'
 import type { Outcome } from '../host'
+import type { News, RequestOptions } from '../native-host'
 import { readMail } from './mail'
 import { acceptedOutput, missedOutputs } from './tools/structured-output'
 import { Toolbox } from './toolbox'
@@ -30,67 +35,109 @@ import { Toolbox } from './toolbox'
 const MAX_STOP_BLOCKS = 8
 const MAX_MISSED_OUTPUTS = 5
 
+/** What came with the answer to a step's last write, so that the next step need not ask for it. */
+interface Ahead {
+  news: News
+  /** The calls that started together with their reply. */
+  started?: AllowedCall[]
+  reservation?: Reservation
+}
+
+/** It gives an outcome if the run is over. */
+type Step = () => Promise<Outcome | Ahead | undefined> | Outcome
+
 /**
  * The one loop, for every kind of agent. Each pass reads what was committed and takes the one step that the
  * transcript calls for, so a fresh start, a wake-up and a resume after a crash are all the same thing.
  */
-export async function runLoop(run: AgentRun, toolbox: Toolbox): Promise<Outcome> {
-  const { conversation, hooks, definition } = run
+export async function runLoop(run: AgentRun, toolbox: Toolbox, first: News): Promise<Outcome> {
+  const { conversation, host, model } = run
   const compactor = new Compactor(run)
-  const { maxTurns = Infinity, jsonSchema } = run.kind === 'lead' ? run.session.context.options : {}
 
-  for (;;) {
-    const mail = await conversation.catchUp()
-    const output = jsonSchema && acceptedOutput(conversation.history)
-    let outcome: Outcome | undefined
-
-    if (conversation.openCalls.length > 0) {
-      await runCalls(run, toolbox, conversation.openCalls)
-    } else if (toolbox.handoffOutcome) {
-      outcome = toolbox.handoffOutcome
-    } else if (hooks.haltReason !== undefined) {
-      outcome = { phase: 'stopped', why: hooks.haltReason }
-    } else if (mail && !conversation.isPaused) {
-      outcome = await readMail(run, compactor, mail)
-    } else if (output || !conversation.awaitsReply) {
-      outcome = await endTurn(run, jsonSchema && { output })
-    } else if (jsonSchema && missedOutputs(conversation.history) >= MAX_MISSED_OUTPUTS) {
-      outcome = { phase: 'failed', why: coded('failure.noStructuredOutput') }
-    } else if (conversation.turn.replies >= maxTurns) {
-      outcome = { phase: 'failed', why: coded('failure.maxTurns', { limit: maxTurns }) }
-    } else if (conversation.turn.replies >= (definition?.maxTurns ?? Infinity)) {
-      outcome = jsonSchema
-        ? { phase: 'failed', why: coded('failure.noStructuredOutput') }
-        : outOfTurns(conversation)
-    } else if (await updateSegment(run, toolbox)) {
-      continue
-    } else if (compactor.isDue) {
-      await compactor.compactNearLimit()
-    } else {
-      outcome = await requestReply(run, compactor)
-    }
-
-    if (outcome) return outcome
+  for (let ahead: Ahead = { news: first }; ;) {
+    await conversation.read(ahead.news)
+    const step = await stepBeforeRequest(run, toolbox, compactor, ahead)
+    if (step && ahead.reservation) await model.giveBack(ahead.reservation)
+    const taken = await (step ? step() : requestReply(run, toolbox, compactor, ahead))
+    if (taken && 'phase' in taken) return taken
+    ahead = taken ?? { news: await host.catchUp(conversation.lastSeq) }
   }
 }
 
+/** What the transcript calls for, unless that is a request. Choosing must be quick, as a ticket may be waiting. */
+async function stepBeforeRequest(
+  run: AgentRun,
+  toolbox: Toolbox,
+  compactor: Compactor,
+  { news: { mail }, started = [], reservation }: Ahead,
+): Promise<Step | undefined> {
+  const { conversation, hooks, definition, host } = run
+  const { maxTurns = Infinity, jsonSchema } = run.kind === 'lead' ? run.session.context.options : {}
+  const { openCalls, history, turn } = conversation
+  const { handoffOutcome } = toolbox
+  const { haltReason } = hooks
+  const output = jsonSchema && acceptedOutput(history)
+  const fail =
+    (why: Coded): Step =>
+    () => ({ phase: 'failed', why })
+
+  if (openCalls.length > 0) return () => answerCalls(run, toolbox, openCalls, started)
+  if (handoffOutcome) return () => handoffOutcome
+  if (haltReason !== undefined) return () => ({ phase: 'stopped', why: haltReason })
+  if (mail && !conversation.isPaused) return () => readMail(run, compactor, mail)
+  if (output || !conversation.awaitsReply) return () => endTurn(run, jsonSchema && { output })
+  if (jsonSchema && missedOutputs(history) >= MAX_MISSED_OUTPUTS)
+    return fail(coded('failure.noStructuredOutput'))
+  if (turn.replies >= maxTurns) return fail(coded('failure.maxTurns', { limit: maxTurns }))
+  if (turn.replies >= (definition?.maxTurns ?? Infinity))
+    return jsonSchema ? fail(coded('failure.noStructuredOutput')) : () => outOfTurns(conversation)
+  if (reservation && toolbox.isStale) return () => toolbox.specs().then(() => undefined)
+  const updates = await segmentUpdates(run, toolbox)
+  if (updates) return async () => host.append(await updates()).then(() => undefined)
+  if (compactor.isDue) return () => compactor.compactNearLimit().then(() => undefined)
+  return undefined
+}
+
+/** Runs a reply's calls. The last result asks for the next request's ticket. */
+async function answerCalls(
+  run: AgentRun,
+  toolbox: Toolbox,
+  calls: ToolCall[],
+  started: AllowedCall[],
+): Promise<Ahead | undefined> {
+  const { host, conversation, model } = run
+  let ahead: Ahead | undefined
+  await runCalls(run, toolbox, calls, {
+    started,
+    async finishLast(result) {
+      const options = model.routed(requestOptions(run))
+      const { news, ticket } = await host.commitResult(conversation.lastSeq, result, options)
+      ahead = { news, reservation: ticket && { ticket, options } }
+    },
+  })
+  return ahead
+}
+
 /**
- * Commits whatever the model must be told before its next request, and says whether there was anything.
+ * What makes the entries that the model must get before its next request, if there are any.
  * A segment is a system prompt and a tool list. It is never edited: a new tool list starts another
  * segment, and a new mode is a message.
  */
-async function updateSegment(run: AgentRun, toolbox: Toolbox): Promise<boolean> {
+async function segmentUpdates(
+  run: AgentRun,
+  toolbox: Toolbox,
+): Promise<(() => Promise<EntryBody[]>) | undefined> {
   const { segment, planning, isPaused, settings } = run.conversation
-  if (isPaused) return false
+  if (isPaused) return undefined
   // A fork keeps its parent's exact tool list in order to share its cache. Its own limits apply when it calls one.
   const tools = run.kind === 'fork' && segment ? segment.tools : await toolbox.specs()
-  const entries: EntryBody[] = []
-  if (!segment || JSON.stringify(segment.tools) !== JSON.stringify(tools)) {
-    entries.push(await nextSegment(run, toolbox, tools))
-  }
-  if (planning !== (settings.mode === 'plan')) entries.push(planModeMessage(!planning, tools))
-  if (entries.length > 0) await run.host.append(entries)
-  return entries.length > 0
+  const hasNewTools = !segment || JSON.stringify(segment.tools) !== JSON.stringify(tools)
+  const hasNewMode = planning !== (settings.mode === 'plan')
+  if (!hasNewTools && !hasNewMode) return undefined
+  return async () => [
+    ...(hasNewTools ? [await nextSegment(run, toolbox, tools)] : []),
+    ...(hasNewMode ? [planModeMessage(!planning, tools)] : []),
+  ]
 }
 
 async function nextSegment(run: AgentRun, toolbox: Toolbox, tools: ToolSpec[]): Promise<SegmentEntry> {
@@ -122,27 +169,41 @@ function planModeMessage(planning: boolean, tools: ToolSpec[]): MessageEntry {
   return { ...systemMessage(coded(planning ? whilePlanning : 'told.planOver')), planning }
 }
 
+function requestOptions({ conversation: { activeSkills }, session }: AgentRun): RequestOptions {
+  return {
+    model: session.modelId(activeSkills.findLast((skill) => skill.model)?.model),
+    effort: activeSkills.findLast((skill) => skill.effort)?.effort,
+  }
+}
+
 /** Asks the model for its next reply and commits it. It gives an outcome only if the agent cannot go on. */
 async function requestReply(
-  { conversation, model, session, host, signal }: AgentRun,
+  run: AgentRun,
+  toolbox: Toolbox,
   compactor: Compactor,
-): Promise<Outcome | undefined> {
-  const { segment, history, segmentStart, turn, activeSkills, uncachedPrefix } = conversation
+  { news: { permissions }, reservation }: Ahead,
+): Promise<Outcome | Ahead | undefined> {
+  const { conversation, model, session, host, signal } = run
+  const { segment, history, segmentStart, turn, uncachedPrefix } = conversation
+  let ahead: Ahead | undefined
   if (!segment) throw new Error('The conversation has no system prompt.')
   const onResponse = uncachedPrefix ? await session.cacheWarming.takeTurn(uncachedPrefix, signal) : undefined
   try {
     const { failure, isInvalid, overflowed } = await model.request({
-      options: {
-        model: session.modelId(activeSkills.findLast((skill) => skill.model)?.model),
-        effort: activeSkills.findLast((skill) => skill.effort)?.effort,
-      },
+      options: requestOptions(run),
+      reservation,
       build: (ticket) => buildRequest(segment, toMessages(history, segmentStart), ticket),
       settle: (answer, ticket) => interpret(answer, ticket.modelId, turn.invalidReplies),
+      async commit(ticketId, report) {
+        const { allowed, opening } = await judgeOpening(run, toolbox, report.entries, permissions)
+        const { news, hasStarted } = await host.commitReply(conversation.lastSeq, ticketId, report, opening)
+        ahead = { news, started: hasStarted ? allowed : [] }
+      },
       onResponse,
     })
     if (overflowed) throw new ContextOverflow()
     turn.invalidReplies = isInvalid ? turn.invalidReplies + 1 : 0
-    return failure === undefined ? undefined : { phase: 'failed', why: failure }
+    return failure === undefined ? ahead : { phase: 'failed', why: failure }
   } catch (error) {
     if (error instanceof ContextOverflow) return await compactor.compactAfterOverflow()
     const hasThinking = history

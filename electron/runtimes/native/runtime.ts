@@ -51,12 +51,13 @@ async function runAgent(
   const memory = agent.definition ? await loadMemory(agent.definition, rootSession.profile) : undefined
 
   async function runIn(session: LiveSession): Promise<Outcome> {
-    const conversation = await Conversation.open(host, session)
+    const news = await host.catchUp(0)
+    const conversation = new Conversation(session, news.settings)
     const hooks = new Hooks(agent, session, conversation, signal)
     const model = new ModelClient(host, session, signal)
     const run = { ...agent, session, host, signal, memory, conversation, hooks, model }
     const toolbox = new Toolbox(run)
-    return runLoop(run, toolbox).finally(() => toolbox.close())
+    return runLoop(run, toolbox, news).finally(() => toolbox.close())
   }
   return agent.worktree ? rootSession.inWorktree(agent.cwd, runIn) : runIn(rootSession)
 }

@@ -54,6 +54,11 @@ export class Toolbox {
     return this.#handoffOutcome
   }
 
+  /** Whether the tools are yet to be listed for the present settings, which may wait for servers and callbacks. */
+  get isStale(): boolean {
+    return this.#own?.profile !== this.#run.session.profile
+  }
+
   get #servers(): McpServers[] {
     return [this.#run.session.servers, this.#ownServers]
   }

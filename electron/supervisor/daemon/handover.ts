@@ -53,6 +53,10 @@ export class Handover extends EventEmitter<{ due: [Successor]; release: [] }> {
     this.#deps = deps
   }
 
+  get isRequested(): boolean {
+    return this.#successor !== undefined
+  }
+
   get pending(): PendingUpgrade | null {
     if (!this.#successor) return null
     const { hasCommands, commandOwners } = this.#deps.runs

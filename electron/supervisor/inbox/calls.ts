@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
 import { isPermissionItem, type Item } from '#shared/inbox'
 import { coded } from '#shared/language/coded'
-import type { ResultEntry } from '#shared/transcript'
+import type { ResultEntry, ToolCall } from '#shared/transcript'
 import type { Consultation, Denial, Prompt } from '../../runtimes/host'
-import type { NativeHost, PermissionState } from '../../runtimes/native-host'
+import type { NativeHost, Opening, PermissionState } from '../../runtimes/native-host'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
@@ -96,6 +96,19 @@ export class Calls {
       )
       this.#store.transcripts.updateCall(agent, callId, { startedAt: Date.now() })
     })
+  }
+
+  /** Starts the calls that were judged before their reply was stored, if that judgement holds. `made` are the reply's. */
+  startOpening(agent: AgentRef, { calls, permissions }: Opening, made: readonly ToolCall[]): boolean {
+    const isStoredAsMade = ({ id }: { id: string }): boolean =>
+      isDeepStrictEqual(
+        this.#store.transcripts.openCall(agent.id, id)?.input ?? null,
+        made.find((call) => call.id === id)?.input,
+      )
+    const holds =
+      calls.every(isStoredAsMade) && isDeepStrictEqual(permissions, this.permissionState(agent, null))
+    if (holds) for (const { id, input } of calls) this.start(agent, id, input)
+    return holds
   }
 
   finish(agent: AgentRef, result: ResultEntry): void {

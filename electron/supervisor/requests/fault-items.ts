@@ -64,6 +64,10 @@ export class Pauses extends EventEmitter<{ lifted: [] }> {
     return this.#deps.runs.holding(run, hold, once(this, 'lifted', { signal: run.signal }))
   }
 
+  holds(id: SessionId): boolean {
+    return this.#paused.has(id)
+  }
+
   open(agent: AgentRef, endpoint: Endpoint | undefined, pause: Pause): void {
     const { store } = this.#deps
     const { sessionId } = agent

@@ -22,7 +22,7 @@ interface Dependencies {
   runs: Runs
   budgets: Budgets
   ledger: Ledger
-  handover: { holdOnRequest: (run: Run) => Promise<unknown> | undefined }
+  handover: { isRequested: boolean; holdOnRequest: (run: Run) => Promise<unknown> | undefined }
   credentials: Credentials
   settings: SettingsFile
 }
@@ -76,7 +76,21 @@ export class Requests {
         readable,
       )
     }
-    const admission = await this.#admit(run, options)
+    return this.#issue(run, options, await this.#admit(run, options))
+  }
+
+  /** A ticket, unless `begin` would have anything to wait for or to ask. */
+  beginAtOnce(run: Run, options: RequestOptions): Ticket | undefined {
+    const { handover, settings, budgets } = this.#deps
+    const { sessionId } = run.agent
+    if (handover.isRequested || !settings.hasBeenRead || !this.#slots.hasRoom) return undefined
+    if (this.#pauses.holds(sessionId) || budgets.reasonToHold(sessionId)) return undefined
+    const plan = this.#plan(run, options)
+    const release = plan && this.#backOff.admits(run, plan.route, undefined) && this.#slots.take(run.signal)
+    return release ? this.#issue(run, options, { ...plan, permit: undefined, release }) : undefined
+  }
+
+  #issue(run: Run, options: RequestOptions, admission: Admission): Ticket {
     const { route, effort } = admission
     const model = describeModel(route.modelId, this.#deps.settings.current.models)
     const ticket = { ...route, id: ++this.#lastId, model, effort }
@@ -94,16 +108,27 @@ export class Requests {
   }
 
   /** If the store cannot take the report, this throws, and may be called again with it. */
-  end(ticketId: number, report: RequestReport): void {
-    const { runs } = this.#deps
+  async end(ticketId: number, report: RequestReport): Promise<void> {
+    const { runs, store } = this.#deps
     const request = this.#inFlight.get(ticketId)
     if (!request) return
     const { run, route, permit, isSide, release } = request
     // Before the slot is free, or the next in the queue would run into the same fault.
     request.ending ??= { fault: this.#backOff.record(run, route, permit, report) }
-    release()
-    this.#backOff.save(run, route, permit, report)
-    this.#commit(request, report, request.ending.fault)
+    const { fault } = request.ending
+    // The slot is freed in the tick of the commit, so that the next in the queue finds the cost counted.
+    const write = (): void => {
+      release()
+      this.#commit(request, report, fault)
+    }
+    try {
+      this.#backOff.save(run, route, permit, report)
+      // A fault may pause the session, which must be known before another of its requests ends.
+      if (fault) write()
+      else await store.grouped(write)
+    } finally {
+      release()
+    }
     this.#inFlight.delete(ticketId)
     run.requests--
     if (isSide) runs.setHold(run, null)

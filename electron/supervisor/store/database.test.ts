@@ -36,6 +36,26 @@ test('a database is in WAL mode, and gets only the migrations that it lacks', ()
   expect(db.all('PRAGMA journal_mode')).toEqual([{ journal_mode: 'wal' }])
 })
 
+test('writes that come together share a commit, are announced after it, and fail alone', async () => {
+  const path = scratchPath()
+  const [db, reader] = [open(path, [FIRST]), open(path, [FIRST])]
+  const heard: string[] = []
+  const write = (text: string) =>
+    db.grouped(() => {
+      db.insert('notes', { text })
+      db.afterCommit(() => heard.push(`${text} with ${reader.column('SELECT text FROM notes').join('')}`))
+      if (text === 'x') throw new Error('Refused.')
+      return text
+    })
+  expect(await Promise.all(['a', 'b'].map(write))).toEqual(['a', 'b'])
+  expect(await Promise.allSettled(['c', 'x', 'd'].map(write))).toMatchObject([
+    { value: 'c' },
+    { reason: { message: 'Refused.' } },
+    { value: 'd' },
+  ])
+  expect(heard).toEqual(['a with ab', 'b with ab', 'c with abc', 'd with abcd'])
+})
+
 test('a migration that fails leaves the database at its old version', () => {
   const path = scratchPath()
   open(path, [FIRST])

@@ -5,13 +5,21 @@ import { MIGRATIONS } from './migrations'
 import { backUp, checkHealth, markDamaged, storageErrorOf, type StorageError } from './safeguards'
 import { Secrets } from './secrets'
 
+interface Write {
+  work: () => unknown
+  resolve: (result: unknown) => void
+  reject: (error: unknown) => void
+}
+
 /** The connection, its transactions, and the effects that wait for them. It knows no table. */
 export class Database {
   readonly path: string
   readonly secrets: Secrets
   readonly #sqlite: Sqlite.Database
+  readonly #atomically: (work: () => unknown) => unknown
   readonly #statements = new Map<string, Sqlite.Statement>()
   #effects: (() => void)[] = []
+  #group: Write[] = []
   /** Once set, nothing more is written. */
   #damage: StorageError | undefined
 
@@ -22,6 +30,7 @@ export class Database {
     try {
       checkHealth(path, migrations.length)
       this.#sqlite = sqlite = new Sqlite(path)
+      this.#atomically = sqlite.transaction((work: () => unknown) => work())
       this.#migrate(migrations)
     } catch (error) {
       sqlite?.close()
@@ -95,15 +104,20 @@ export class Database {
   /** Runs `work` atomically, as part of the transaction under way if there is one. */
   transaction<T>(work: () => T): T {
     if (this.#sqlite.inTransaction) return work()
-    let result: T
-    try {
-      result = this.#sqlite.transaction(work)()
-    } catch (error) {
-      this.#effects = []
-      throw this.#explain(error)
-    }
+    const result = this.#commit(work)
     for (const effect of this.#effects.splice(0)) effect()
     return result
+  }
+
+  /**
+   * As `transaction`, but it shares one commit with the others that are asked for in this turn of the event loop,
+   * and runs in that order. If any fails, each is run again by itself, so `work` must be safe to repeat.
+   */
+  grouped<T>(work: () => T): Promise<T> {
+    if (this.#group.length === 0) setImmediate(() => this.#commitGroup(this.#group.splice(0)))
+    return new Promise((resolve, reject) => {
+      this.#group.push({ work, resolve: resolve as Write['resolve'], reject })
+    })
   }
 
   /** Holds `effect` until the transaction under way has committed, and drops it if that fails. */
@@ -113,7 +127,39 @@ export class Database {
   }
 
   close(): void {
+    this.#commitGroup(this.#group.splice(0))
     this.#sqlite.close()
+  }
+
+  #commit<T>(work: () => T): T {
+    try {
+      return this.#atomically(work) as T
+    } catch (error) {
+      this.#effects = []
+      throw this.#explain(error)
+    }
+  }
+
+  #commitGroup(writes: Write[]): void {
+    if (writes.length === 0) return
+    let done: (Write & { result: unknown; effects: (() => void)[] })[]
+    try {
+      done = this.#commit(() =>
+        writes.map((write) => ({ ...write, result: write.work(), effects: this.#effects.splice(0) })),
+      )
+    } catch (error) {
+      if (writes.length === 1) writes[0]?.reject(error)
+      else for (const write of writes) this.#commitGroup([write])
+      return
+    }
+    for (const { result, effects, resolve, reject } of done) {
+      try {
+        for (const effect of effects) effect()
+        resolve(result)
+      } catch (error) {
+        reject(error)
+      }
+    }
   }
 
   #prepare(sql: string): Sqlite.Statement {

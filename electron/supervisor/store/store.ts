@@ -92,6 +92,10 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     return this.#db.transaction(work)
   }
 
+  grouped<T>(work: () => T): Promise<T> {
+    return this.#db.grouped(work)
+  }
+
   afterCommit(effect: () => void): void {
     this.#db.afterCommit(effect)
   }

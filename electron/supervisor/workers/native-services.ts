@@ -3,13 +3,14 @@ import type { AgentId } from '#shared/ids'
 import { describeModel } from '#shared/models'
 import type { PermissionMode } from '#shared/permissions'
 import { handleOf, taskLine, type Task } from '#shared/teams'
-import { textResult, systemMessage } from '#shared/transcript'
+import { callsOf, textResult, systemMessage, type ResultEntry } from '#shared/transcript'
 import type { Host, RunSettings } from '../../runtimes/host'
+import type { News } from '../../runtimes/native-host'
 import type { RunRef, RunServices } from '../../worker/protocol'
 import { handOff, type Delegation } from '../sessions/delegation'
 import type { Lifecycle } from '../agents/lifecycle'
 import { effectiveMode } from '../agents/permission-state'
-import type { Runs } from '../agents/runs'
+import type { Run, Runs } from '../agents/runs'
 import type { WakeUps } from '../agents/wake-ups'
 import type { Calls } from '../inbox/calls'
 import type { Requests } from '../requests/requests'
@@ -56,6 +57,15 @@ export function changeMode(store: Store, id: AgentId, mode: PermissionMode): voi
   })
 }
 
+export function finishCall(
+  { store, calls }: Pick<NativeDependencies, 'store' | 'calls'>,
+  { agent, outputs }: Run,
+  { screen, ...result }: ResultEntry,
+): void {
+  calls.finish(agent, screen ? { ...result, screen: store.secrets.blankOutput(screen) } : result)
+  store.afterCommit(() => outputs.delete(result.callId))
+}
+
 /** The supervisor's side of what `NativeHost` adds to `Host`. */
 export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyof Host> {
   const { store, runs, lifecycle, calls, requests, delegation, wakeUps, dispatcher, mailbox, tasks, teams } =
@@ -70,17 +80,52 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
   }
   const describe = ({ sessionId }: RunRef, task: Task): string => taskLine(task, tasks.list(sessionId))
 
+  function newsFor({ agent }: Run, seq: number): News {
+    return {
+      entries: store.transcripts.after(agent.id, seq),
+      mail: store.mail.unread(agent.id, 1)[0],
+      settings: runSettings(deps, agent.id),
+      permissions: calls.permissionState(agent, null),
+    }
+  }
+
   return {
     catchUp(ref, seq) {
       const run = runs.current(ref)
-      const { id } = run.agent
       // Not at the run's start, since a new worktree is set up first.
       deps.checkpoints.enter(run)
-      return {
-        entries: store.transcripts.after(id, seq),
-        mail: store.mail.unread(id, 1)[0],
-        now: runSettings(deps, id),
+      return newsFor(run, seq)
+    },
+    async commitReply(ref, seq, ticketId, report, opening) {
+      const start = async (): Promise<{ news: News; hasStarted: boolean }> => {
+        const hasCalls = opening.calls.length > 0
+        if (hasCalls) await deps.checkpoints.beforeActing(runs.current(ref), { onlyReads: opening.onlyReads })
+        for (const { reach } of opening.calls)
+          if (reach) await deps.checkpoints.cover(runs.current(ref), reach)
+        const made = report.entries.flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry) : []))
+        return store.grouped(() => {
+          const run = runs.current(ref)
+          return {
+            hasStarted: hasCalls && calls.startOpening(run.agent, opening, made),
+            news: newsFor(run, seq),
+          }
+        })
       }
+      // The reply does not wait for a checkpoint. Where the calls need not either, the two share a commit.
+      const [ended, started] = [requests.end(ticketId, report), start()]
+      await Promise.allSettled([ended, started])
+      return ended.then(() => started)
+    },
+    async commitResult(ref, seq, result, options) {
+      const run = runs.current(ref)
+      const news = await store.grouped(() => {
+        finishCall(deps, runs.current(ref), result)
+        return newsFor(run, seq)
+      })
+      return { news, ticket: news.mail ? undefined : requests.beginAtOnce(run, options) }
+    },
+    showDraft(ref, delta) {
+      runs.stream(runs.current(ref), delta)
     },
     expectsWakeUp: (ref) => lifecycle.expectsWakeUp(runs.current(ref).agent.id),
 
@@ -88,9 +133,7 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
     responded(_ref, ticketId) {
       requests.responded(ticketId)
     },
-    endRequest(_ref, ticketId, report) {
-      requests.end(ticketId, report)
-    },
+    endRequest: (_ref, ticketId, report) => requests.end(ticketId, report),
 
     awaitCheckpoint: (ref, isForMessage) =>
       deps.checkpoints.beforeActing(runs.current(ref), { isForMessage }),

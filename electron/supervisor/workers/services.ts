@@ -13,7 +13,13 @@ import type { Watch } from '../agents/watch'
 import type { Denials } from '../inbox/denials'
 import type { Brakes } from '../spending/brakes'
 import type { Ledger } from '../spending/ledger'
-import { changeMode, nativeServices, runSettings, type NativeDependencies } from './native-services'
+import {
+  changeMode,
+  finishCall,
+  nativeServices,
+  runSettings,
+  type NativeDependencies,
+} from './native-services'
 
 interface Dependencies extends NativeDependencies {
   folder: DataFolder
@@ -89,10 +95,8 @@ export function workerServices(deps: Dependencies): SupervisorApi {
     showOutput(ref, callId, patch, awaitsHooks = false) {
       runs.showOutput(runs.current(ref), callId, store.secrets.blankOutput(patch), awaitsHooks)
     },
-    finishCall(ref, { screen, ...result }) {
-      const { agent, outputs } = runs.current(ref)
-      calls.finish(agent, screen ? { ...result, screen: store.secrets.blankOutput(screen) } : result)
-      outputs.delete(result.callId)
+    finishCall(ref, result) {
+      finishCall(deps, runs.current(ref), result)
     },
     abandonCalls(ref, why) {
       store.transaction(() => {

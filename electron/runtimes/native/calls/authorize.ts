@@ -1,12 +1,13 @@
 import { z } from 'zod'
 import { coded, word, type Coded } from '#shared/language/coded'
 import type { Decision } from '#shared/permissions'
+import type { Placement } from '#shared/sandbox'
 import type { Call } from '#shared/tool-calls'
 import { systemMessage, type EntryBody, type ToolCall } from '#shared/transcript'
 import type { AgentRun } from '../agent-run'
 import type { Denial } from '../../host'
 import type { PermissionState } from '../../native-host'
-import { hiddenPaths, isToolRestricted, judge } from '../../../permissions/gate'
+import { hiddenPaths, isToolRestricted, judge, type JudgeOptions } from '../../../permissions/gate'
 import type { Policy } from '../../../permissions/policy'
 import { inShellFolder } from '../tools/shell-folder'
 import { syntheticReply, type Tool, type ToolContext } from '../tools/tool'
@@ -28,11 +29,17 @@ import { policyOf } from './policy'
 
 const NOW_ALLOWED = coded('told.nowAllowed')
 
-/** A call that may run, exactly as it was judged. */
-export interface AuthorizedCall {
+/** A call as the gate has judged it. */
+export interface AllowedCall {
   call: ToolCall
   tool: Tool
   input: unknown
+  policy: Policy
+  sandbox: Placement | undefined
+}
+
+/** A call that may run, exactly as it was judged. */
+export interface AuthorizedCall extends AllowedCall {
   context: ToolContext
   /** What PreToolUse hooks want the model to know. */
   notes: string[]
@@ -47,19 +54,69 @@ export async function authorize(
   state: PermissionState,
 ): Promise<AuthorizedCall | undefined> {
   if (!tool) throw new Error(`You have no tool named "${made.name}".`)
-  if (tool.unavailable !== undefined) throw new Error(tool.unavailable)
-  checkInput(tool, made.input)
-  // A replay has the folder of its first attempt, wherever the shell has gone since.
-  const folder = state.replayed ? null : agent.conversation.shellFolder
-  const placed = inShellFolder(
-    withHomeExpanded({ ...made, name: tool.name }, agent.session.profile.home),
-    folder,
-  )
-  const before = await hooksBeforeCall(agent, 'PreToolUse', await inSandboxTmp(agent, placed))
+  const before = await hooksBeforeCall(agent, 'PreToolUse', await placed(agent, made, tool, state))
   if (before.refusal !== undefined) return deny(agent, before.call, { cause: 'hook', why: before.refusal })
   // Hooks rewrote a replay's input the first time. They may still block it, but it runs as the user saw it.
   const call = state.replayed ? { ...before.call, input: made.input } : before.call
   return decide(agent, tool, { ...before, call }, state, { firesHooks: !state.approved })
+}
+
+/** The call, if the gate allows it with no word from a hook, the classifier or the user. This leaves no trace. */
+export async function allowedOutright(
+  agent: AgentRun,
+  made: ToolCall,
+  tool: Tool,
+  state: PermissionState,
+): Promise<AllowedCall | undefined> {
+  const { hooks } = agent
+  if (tool.needsApproval || hooks.haltReason || hooks.matching('PreToolUse', tool.name).length > 0)
+    return undefined
+  const { decision, ...judged } = await judgeCall(agent, tool, await placed(agent, made, tool, state), state)
+  return decision.decision === 'allow' ? judged : undefined
+}
+
+/** The call with its paths and its folder filled in. */
+function placed(agent: AgentRun, made: ToolCall, tool: Tool, state: PermissionState): Promise<ToolCall> {
+  if (tool.unavailable !== undefined) throw new Error(tool.unavailable)
+  checkInput(tool, made.input)
+  // A replay has the folder of its first attempt, wherever the shell has gone since.
+  const folder = state.replayed ? null : agent.conversation.shellFolder
+  const expanded = withHomeExpanded({ ...made, name: tool.name }, agent.session.profile.home)
+  return inSandboxTmp(agent, inShellFolder(expanded, folder))
+}
+
+async function judgeCall(
+  agent: AgentRun,
+  tool: Tool,
+  call: ToolCall,
+  state: PermissionState,
+  options: JudgeOptions = {},
+): Promise<AllowedCall & { decision: Decision }> {
+  const { session } = agent
+  const input = checkInput(tool, call.input)
+  const policy = policyOf(agent, state)
+  const approvalNeeded = await tool.needsApproval?.(input)
+  const sandbox = placementOf(call, session.profile, policy, state.sandbox)
+  const decision = await judge(subjectOf(tool, call, input, policy), policy, {
+    ...options,
+    ...(approvalNeeded && { hook: { verdict: 'ask', why: approvalNeeded } }),
+    readOnly: tool.concurrent,
+    ...gateOptionsFor(sandbox, session.profile),
+    ...(await editOptionsFor(agent, call, policy)),
+  })
+  return { call, tool, input, policy, sandbox, decision }
+}
+
+/** Adds what the call runs with. */
+export async function equipped(
+  agent: AgentRun,
+  allowed: AllowedCall,
+  notes: string[] = [],
+): Promise<AuthorizedCall> {
+  const { call, policy, sandbox } = allowed
+  const containment = sandbox === 'inside' ? await containmentOf(agent, call, policy) : undefined
+  const context = { ...(await contextOf(agent, call, policy)), sandbox: containment?.sandbox }
+  return { ...allowed, context, containment, notes }
 }
 
 /** Starts over whenever the input, the mode, the grants or the rules change before the call is allowed. */
@@ -72,16 +129,9 @@ async function decide(
 ): Promise<AuthorizedCall | undefined> {
   const { host, session } = agent
   const { call } = before
-  const input = checkInput(tool, call.input)
-  const policy = policyOf(agent, state)
-  const approvalNeeded = await tool.needsApproval?.(input)
-  const sandbox = placementOf(call, session.profile, policy, state.sandbox)
   let request: BeforeCall | undefined
-  const decision = await judge(subjectOf(tool, call, input, policy), policy, {
-    hook: approvalNeeded === undefined ? before.permission : { verdict: 'ask', why: approvalNeeded },
-    readOnly: tool.concurrent,
-    ...gateOptionsFor(sandbox, session.profile),
-    ...(await editOptionsFor(agent, call, policy)),
+  const { decision, ...judged } = await judgeCall(agent, tool, call, state, {
+    hook: before.permission,
     classify: () => classify(agent, call),
     async onAsk() {
       request = firesHooks ? await hooksBeforeCall(agent, 'PermissionRequest', call) : undefined
@@ -92,9 +142,8 @@ async function decide(
   if (decision.decision === 'allow' && request && request.call !== call)
     return decide(agent, tool, { ...request, context: before.context }, state, { firesHooks: false })
 
-  const containment = sandbox === 'inside' ? await containmentOf(agent, call, policy) : undefined
-  const context = { ...(await contextOf(agent, call, policy)), sandbox: containment?.sandbox }
-  const authorized = { call, tool, input, context, containment, notes: before.context }
+  const authorized = await equipped(agent, judged, before.context)
+  const { input, context, sandbox } = authorized
   if (decision.decision === 'allow') return authorized
 
   // The preview throws if the call would fail anyway, so the user is not shown a call that cannot succeed.

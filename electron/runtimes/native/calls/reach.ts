@@ -4,8 +4,9 @@ import { basename, resolve } from 'node:path'
 import type { ToolCall } from '#shared/transcript'
 import { isWithin } from '../../../platform/paths'
 import type { Reach } from '../../host'
+import type { Opening } from '../../native-host'
 import type { AgentRun } from '../agent-run'
-import type { AuthorizedCall } from './authorize'
+import type { AllowedCall } from './authorize'
 
 const READING_TOOLS = ['Read', 'Glob', 'Grep', 'WebFetch', 'WebSearch']
 const CALL_EVENTS = [
@@ -22,18 +23,24 @@ export function onlyReads({ hooks }: AgentRun, { name }: ToolCall): boolean {
   )
 }
 
+/** What the supervisor is told as the call starts. */
+export function startOf(agent: AgentRun, allowed: AllowedCall): Opening['calls'][number] {
+  const { id, name, input } = allowed.call
+  return { id, input: name === 'Bash' ? input : undefined, reach: reachOf(agent, allowed) }
+}
+
 /**
  * An additional folder counts once a command names it or runs in it, since settings may open far more than a session
  * uses. The temporary folder never does, as every program writes there.
  */
-export function reachOf({ session }: AgentRun, { call, tool, context }: AuthorizedCall): Reach | undefined {
+function reachOf({ session, cwd: own }: AgentRun, { call, tool }: AllowedCall): Reach | undefined {
   if (tool.concurrent) return undefined
   const { file_path: file, command, cwd } = call.input
-  if (['Edit', 'Write'].includes(call.name)) return { file: resolve(context.cwd, String(file)) }
+  if (['Edit', 'Write'].includes(call.name)) return { file: resolve(own, String(file)) }
   if (call.name !== 'Bash') return {}
   const isUsed = (folder: string): boolean =>
     String(command).includes(basename(folder)) ||
-    (typeof cwd === 'string' && isWithin(resolve(context.cwd, cwd), folder))
+    (typeof cwd === 'string' && isWithin(resolve(own, cwd), folder))
   const isTemporary = (folder: string): boolean => ['/tmp', tmpdir()].some((each) => isWithin(each, folder))
   return { folders: session.profile.extraFolders.filter((folder) => isUsed(folder) && !isTemporary(folder)) }
 }

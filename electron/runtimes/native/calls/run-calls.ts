@@ -17,20 +17,44 @@ import { formatInstruction } from '../prompts/system-prompt'
 import type { Toolbox } from '../toolbox'
 import { capOutput } from '../tools/output-limits'
 import { unavailableTool, type Tool, type ToolOutput } from '../tools/tool'
-import { authorize, deny, type AuthorizedCall } from './authorize'
+import { authorize, deny, equipped, type AllowedCall, type AuthorizedCall } from './authorize'
 import { hooksAfterCall } from './call-hooks'
-import { onlyReads, reachOf } from './reach'
+import { onlyReads, startOf } from './reach'
+
+interface Shortcuts {
+  /** The calls whose start is already recorded. */
+  started: readonly AllowedCall[]
+  /** Commits a result in place of `finishCall`, if no other call has anything left to do. */
+  finishLast: Finish
+}
+
+type Finish = (result: ResultEntry) => Promise<void>
 
 /**
  * Runs one reply's calls. A change waits for the reads and changes before it, and everything waits for the
  * changes before it. Only a handoff waits for a subagent, since that may itself be waiting for the user.
  */
-export async function runCalls(agent: AgentRun, toolbox: Toolbox, calls: readonly ToolCall[]): Promise<void> {
+export async function runCalls(
+  agent: AgentRun,
+  toolbox: Toolbox,
+  calls: readonly ToolCall[],
+  { started, finishLast }: Shortcuts,
+): Promise<void> {
   const tools = await Promise.all(calls.map(({ name }) => toolbox.find(name)))
   const handoffAt = tools.findIndex((tool) => tool?.handsOff)
   const all: Promise<void>[] = []
   let lastChange: Promise<unknown> = Promise.resolve()
   let reads: Promise<void>[] = []
+  const busy = new Set(calls)
+
+  async function run(call: ToolCall, tool: Tool | undefined): Promise<void> {
+    const allowed = started.find((each) => each.call.id === call.id)
+    await runCall(agent, call, tool, allowed, (result) => {
+      busy.delete(call)
+      return busy.size === 0 ? finishLast(result) : agent.host.finishCall(result)
+    })
+    busy.delete(call)
+  }
 
   for (const [index, call] of calls.entries()) {
     if (index === handoffAt) continue
@@ -38,7 +62,7 @@ export async function runCalls(agent: AgentRun, toolbox: Toolbox, calls: readonl
       ? unavailableTool(call.name, 'Ignored: of two handoffs in one turn, the first wins.')
       : tools[index]
     const changes = tool?.concurrent === false
-    const done = Promise.all([lastChange, ...(changes ? reads : [])]).then(() => runCall(agent, call, tool))
+    const done = Promise.all([lastChange, ...(changes ? reads : [])]).then(() => run(call, tool))
     all.push(done)
     if (changes) [lastChange, reads] = [done, []]
     else if (!tool?.delegates) reads.push(done)
@@ -48,28 +72,21 @@ export async function runCalls(agent: AgentRun, toolbox: Toolbox, calls: readonl
   const failure = (await Promise.allSettled(all)).find((settled) => settled.status === 'rejected')
   if (failure) throw failure.reason
   const handoff = calls[handoffAt]
-  if (handoff) await runCall(agent, handoff, tools[handoffAt])
+  if (handoff) await run(handoff, tools[handoffAt])
 }
 
 /** Takes one call to its result. Whatever goes wrong with it is a result too, for the model to read. */
-async function runCall(agent: AgentRun, call: ToolCall, tool: Tool | undefined): Promise<void> {
+async function runCall(
+  agent: AgentRun,
+  call: ToolCall,
+  tool: Tool | undefined,
+  started: AllowedCall | undefined,
+  finish: Finish,
+): Promise<void> {
   const { host, signal } = agent
-  const asResult = (error: unknown): ResultEntry => {
-    signal.throwIfAborted()
-    return textResult(call.id, 'error', messageOf(error))
-  }
-
-  const refreshed = agent.session.refreshSettings()
-  const [state] = await Promise.all([host.permissionState(call.id, onlyReads(agent, call)), refreshed])
-  if (state.handedOver) {
-    await host.awaitResult(call.id)
-    return
-  }
-  const authorized = await begin(agent, call, tool, state).catch(async (error: unknown) => {
-    const result = asResult(error)
-    // An open prompt can be refused while its call is judged again, and the call then has its result.
-    if (!(await host.permissionState(call.id)).handedOver) await host.finishCall(result)
-  })
+  const authorized = await (started
+    ? equipped(agent, started).catch((error: unknown) => finish(failureOf(agent, call, error)))
+    : begin(agent, call, tool))
   if (!authorized) return
 
   const startedAt = Date.now()
@@ -87,21 +104,41 @@ async function runCall(agent: AgentRun, call: ToolCall, tool: Tool | undefined):
       .replace(`[${word(blockage.why)}]`, '')
       .trim()
     await deny(agent, authorized.call, { ...blockage, output: printed, shellFolder: result.shellFolder })
-  } else await host.finishCall(result)
+  } else await finish(result)
   agent.conversation.noteEffects(result)
 }
 
-/** Authorizes the call, and records that it starts. */
-async function begin(...args: Parameters<typeof authorize>): Promise<AuthorizedCall | undefined> {
-  const [agent, { id, name }] = args
-  const authorized = await authorize(...args)
-  if (authorized && !authorized.tool.atomic)
-    await agent.host.startCall(
-      id,
-      name === 'Bash' ? authorized.call.input : undefined,
-      reachOf(agent, authorized),
-    )
-  return authorized
+/** Authorizes the call, and records that it starts. Where it gives nothing, the call has its result. */
+async function begin(
+  agent: AgentRun,
+  call: ToolCall,
+  tool: Tool | undefined,
+): Promise<AuthorizedCall | undefined> {
+  const { host, session } = agent
+  const refreshed = session.refreshSettings()
+  const [state] = await Promise.all([host.permissionState(call.id, onlyReads(agent, call)), refreshed])
+  if (state.handedOver) {
+    await host.awaitResult(call.id)
+    return undefined
+  }
+  try {
+    const authorized = await authorize(agent, call, tool, state)
+    if (authorized && !authorized.tool.atomic) {
+      const { input, reach } = startOf(agent, authorized)
+      await host.startCall(call.id, input, reach)
+    }
+    return authorized
+  } catch (error) {
+    const result = failureOf(agent, call, error)
+    // An open prompt can be refused while its call is judged again, and the call then has its result.
+    if (!(await host.permissionState(call.id)).handedOver) await host.finishCall(result)
+    return undefined
+  }
+}
+
+function failureOf({ signal }: AgentRun, { id }: ToolCall, error: unknown): ResultEntry {
+  signal.throwIfAborted()
+  return textResult(id, 'error', messageOf(error))
 }
 
 async function perform({ tool, input, context }: AuthorizedCall): Promise<ToolOutput | null> {

@@ -173,7 +173,7 @@ function handoffTool(
         ...summarised(coded('summary.handoff', { name: names.to })),
       }
 
-      await conversation.catchUp()
+      await conversation.read(await host.catchUp(conversation.lastSeq))
       const whole = [...conversation.history, result]
       const history = await historyFor(run.hooks, { options, origin }, whole, { note, payload })
       if (options.onHandoff)

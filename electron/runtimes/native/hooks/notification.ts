@@ -1,6 +1,5 @@
 import type { Hook } from '#shared/definitions'
 import type { SessionHost } from '../../host'
-import type { NativeHost } from '../../native-host'
 import type { Notification, SessionContext } from '../../runtime'
 import { Conversation } from '../conversation'
 import { LiveSession } from '../live-session'
@@ -10,16 +9,12 @@ import { Hooks } from './hooks'
 /** Fires an agent's Notification hooks. It needs no run, since a failure or a pause may leave the agent none. */
 export async function notify(root: LiveSession, notification: Notification): Promise<void> {
   const { agent, settings, type, message, title, itemId } = notification
-  const catchUp: NativeHost['catchUp'] = async (seq) => ({
-    entries: await root.host.entriesAfter(agent.id, seq),
-    mail: undefined,
-    now: settings,
-  })
   async function fire(session: LiveSession): Promise<void> {
-    const conversation = await Conversation.open({ catchUp }, session)
+    const conversation = new Conversation(session, settings)
     // Only the transcript says which skills are in use.
     const isNotification = ({ event }: Hook): boolean => event === 'Notification'
-    if (session.profile.skills.some(({ hooks }) => hooks.some(isNotification))) await conversation.catchUp()
+    if (session.profile.skills.some(({ hooks }) => hooks.some(isNotification)))
+      await conversation.read({ entries: await root.host.entriesAfter(agent.id, 0), settings })
     const hooks = new Hooks(agent, session, conversation, new AbortController().signal)
     const payload = { notification_type: type, message, title, item_id: itemId }
     await hooks.fire('Notification', { match: type, payload, detached: true })

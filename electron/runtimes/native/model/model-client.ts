@@ -1,11 +1,12 @@
 import { addAbortListener } from 'node:events'
+import { isDeepStrictEqual } from 'node:util'
 import type Anthropic from '@anthropic-ai/sdk'
 import { conflict } from '#shared/errors'
 import type { Fault } from '#shared/faults'
 import { coded } from '#shared/language/coded'
 import type { Draft, EntryBody } from '#shared/transcript'
 import { networkOf } from '../../../platform/network'
-import type { NativeHost, RequestOptions, Ticket } from '../../native-host'
+import type { NativeHost, RequestOptions, RequestReport, Ticket } from '../../native-host'
 import type { LiveSession } from '../live-session'
 import { ModelResponse, BrokenStream } from './response'
 import { clientFor, connectionOf, type Connection } from './connection'
@@ -17,16 +18,25 @@ const CLOCK_CHECK_MS = 3000
 /** A timer that fires this late has been through a sleep, and not just a busy moment. */
 const SLEEP_MS = 30_000
 
+/** A ticket that came with the answer to something else, and what it was given for. */
+export interface Reservation {
+  ticket: Ticket
+  options: RequestOptions
+}
+
 interface ModelRequest<T> {
   options: RequestOptions
+  reservation?: Reservation
   build: (ticket: Ticket) => RequestBody
   /** What to make of the answer. Its entries commit together with its cost. */
   settle: (answer: ModelResponse, ticket: Ticket) => T
+  /** Ends a request that has settled, in place of `endRequest`. */
+  commit?: (ticketId: number, report: RequestReport) => Promise<void>
   /** Called when a response has begun. */
   onResponse?: () => void
 }
 
-type RequestHost = Pick<NativeHost, 'beginRequest' | 'responded' | 'stream' | 'endRequest'>
+type RequestHost = Pick<NativeHost, 'beginRequest' | 'responded' | 'showDraft' | 'endRequest'>
 
 /** Makes one run's requests to the model. The supervisor decides when each may start, and records its cost. */
 export class ModelClient {
@@ -43,12 +53,7 @@ export class ModelClient {
   /** Gets one answer, and retries for as long as the failure is not the request's own fault. */
   async request<T extends { entries: EntryBody[] }>(request: ModelRequest<T>): Promise<T> {
     for (let isRetry = false; ; isRetry = true) {
-      const network = JSON.stringify(networkOf(this.#connection().env))
-      const ticket = await this.#host.beginRequest({
-        ...request.options,
-        network,
-        fallbacks: this.#fallbacks(request.options),
-      })
+      const ticket = await this.#ticket(request.options, isRetry ? undefined : request.reservation)
       const answer = new ModelResponse()
       let settled: T | undefined
       let failure: unknown
@@ -61,7 +66,8 @@ export class ModelClient {
       }
       watch.end()
       const fault = settled || this.#signal.aborted ? undefined : faultFor(request.options, failure)
-      await this.#host.endRequest(ticket.id, { usage: answer.usage, entries: settled?.entries ?? [], fault })
+      const report = { usage: answer.usage, entries: settled?.entries ?? [], fault }
+      await ((settled && request.commit) ?? this.#host.endRequest)(ticket.id, report)
       this.#signal.throwIfAborted()
       if (settled) return settled
       if (!fault) throw finalError(failure, ticket)
@@ -73,6 +79,23 @@ export class ModelClient {
     const side = { ...options, side: true }
     return (await this.request({ options: side, build, settle: (answer) => ({ answer, entries: [] }) }))
       .answer
+  }
+
+  /** The options that the supervisor needs for a ticket. */
+  routed(options: RequestOptions): RequestOptions {
+    const network = JSON.stringify(networkOf(this.#connection().env))
+    return { ...options, network, fallbacks: this.#fallbacks(options) }
+  }
+
+  giveBack({ ticket }: Reservation): Promise<void> {
+    return this.#host.endRequest(ticket.id, { usage: null, entries: [] })
+  }
+
+  async #ticket(wanted: RequestOptions, reservation: Reservation | undefined): Promise<Ticket> {
+    const options = this.routed(wanted)
+    if (reservation && isDeepStrictEqual(reservation.options, options)) return reservation.ticket
+    if (reservation) await this.giveBack(reservation)
+    return this.#host.beginRequest(options)
   }
 
   /** A side request that names its model, as the classifier's does, relies on that model. */
@@ -139,8 +162,7 @@ function draftBatcher(host: RequestHost): {
       else if (delta.type === 'thinking_delta') pending.thinking += delta.thinking
       else return
       timer ??= setTimeout(() => {
-        // It fails only for a run that was stopped, which the request itself is about to find out.
-        host.stream(pending).catch(() => undefined)
+        host.showDraft(pending)
         pending = { thinking: '', text: '' }
         timer = undefined
       }, DRAFT_BATCH_MS)
