@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react'
 import type { AppInfo } from '#shared/protocol'
-import { type Plan } from '#shared/usage'
 import { Button, ToolbarButton } from '../ui/Button'
 import { useAction } from '../ui/hooks'
 import { spendingLabel } from '../ui/labels'
@@ -29,60 +28,77 @@ const KEY_SOURCES: Record<NonNullable<AppInfo['keySource']>, string> = {
   memory: t('API key in memory'),
 }
 
-/** The limit of any plan that is nearest to being reached. */
-function TightestLimit({ plans }: { plans: Plan[] }): ReactNode {
-  const [limit] = plans.flatMap(({ limits }) => limits).sort((a, b) => limitLevel(b) - limitLevel(a))
+/** Today's spending, and the limit of any plan that is nearest to being reached. */
+function Spending(): ReactNode {
+  const spent = useOverview(({ app: { machines, spending } }) =>
+    machines.length > 0 ? `${t('This machine')}: ${spendingLabel(spending)}` : spendingLabel(spending),
+  )
+  const limit = useOverview(({ app }) =>
+    app.spending.plans
+      .flatMap(({ limits }) => limits)
+      .sort((a, b) => limitLevel(b) - limitLevel(a))
+      .at(0),
+  )
   return (
-    limit &&
-    limitLevel(limit) > 0 && (
-      <span className="numeric truncate" title={limitReset(limit)}>
-        {limit.label}: {limitUse(limit)}
+    <>
+      <span className="numeric truncate" title={spent}>
+        {spent}
       </span>
+      {limit && limitLevel(limit) > 0 && (
+        <span className="numeric truncate" title={limitReset(limit)}>
+          {limit.label}: {limitUse(limit)}
+        </span>
+      )}
+    </>
+  )
+}
+
+function WorkingCount(): ReactNode {
+  const count = useOverview(({ agents }) => {
+    let working = 0
+    for (const { state } of agents.values()) if (state === 'working') working++
+    return working
+  })
+  return <span className="numeric">{t('{{count}} agents working', { count, one: '1 agent working' })}</span>
+}
+
+function PauseButton(): ReactNode {
+  const isPaused = useOverview(({ app }) => app.spending.paused)
+  // A session in a terminal goes on whatever Treeline does.
+  const canPause = useOverview(({ agents, sessions }) => {
+    for (const { state, sessionId } of agents.values())
+      if (state === 'working' && sessions.get(sessionId)?.capabilities.stop) return true
+    return false
+  })
+  const { run, pending } = useAction()
+  return (
+    (canPause || isPaused) && (
+      <Button
+        variant={isPaused ? 'primary' : 'quiet'}
+        small
+        pending={pending}
+        onClick={() => run(() => pauseAll(!isPaused))}
+      >
+        {isPaused ? t('Paused: resume all') : t('Pause all')}
+      </Button>
     )
   )
 }
 
 export function StatusBar(): ReactNode {
   const phase = useConnection((connection) => connection.phase)
-  const { keySource, demo, spending, machines } = useOverview(({ app }) => app)
-  const working = useOverview(
-    ({ agents }) => [...agents.values()].filter(({ state }) => state === 'working').length,
-  )
-  // A session in a terminal goes on whatever Treeline does.
-  const canPause = useOverview(({ agents, sessions }) =>
-    [...agents.values()].some(
-      ({ state, sessionId }) => state === 'working' && sessions.get(sessionId)?.capabilities.stop,
-    ),
-  )
-  const { run, pending } = useAction()
+  const keySource = useOverview(({ app }) => app.keySource)
+  const demo = useOverview(({ app }) => app.demo)
   const isConnected = phase === 'connected'
-  const spent =
-    machines.length > 0 ? `${t('This machine')}: ${spendingLabel(spending)}` : spendingLabel(spending)
 
   return (
     <footer className="status-bar row">
       <span className="status-bar-phase" data-tone={isConnected ? 'success' : 'warning'}>
         {PHASES[phase]}
       </span>
-      {isConnected && (
-        <span className="numeric">
-          {t('{{count}} agents working', { count: working, one: '1 agent working' })}
-        </span>
-      )}
-      <span className="numeric truncate" title={spent}>
-        {spent}
-      </span>
-      <TightestLimit plans={spending.plans} />
-      {isConnected && (canPause || spending.paused) && (
-        <Button
-          variant={spending.paused ? 'primary' : 'quiet'}
-          small
-          pending={pending}
-          onClick={() => run(() => pauseAll(!spending.paused))}
-        >
-          {spending.paused ? t('Paused: resume all') : t('Pause all')}
-        </Button>
-      )}
+      {isConnected && <WorkingCount />}
+      <Spending />
+      {isConnected && <PauseButton />}
       {isConnected && <MachinesStatus />}
       <Toasts />
       <div className="status-bar-buttons push">

@@ -13,7 +13,7 @@ import {
   Unplug,
   type LucideIcon,
 } from 'lucide-react'
-import type { AnimationEvent, ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { STATE_LABELS, type ShownState, type Tone } from './labels'
 
 /** Each state has a shape of its own, so none depends on colour. No icon means the spinner. */
@@ -33,15 +33,14 @@ const LOOKS: Record<ShownState, { icon?: LucideIcon; tone: Tone }> = {
   merged: { icon: GitMerge, tone: 'neutral' },
 }
 
-/**
- * Synchronises all spinners, so that many cost no more repaints than one. It does them all at once, because
- * each `getAnimations` after a change recomputes the page's styles.
- */
-function syncSpinners({ animationName }: AnimationEvent): void {
-  const spins = document
-    .getAnimations()
-    .filter((animation) => animation instanceof CSSAnimation && animation.animationName === animationName)
-  for (const spin of spins) if (spin.startTime !== 0) spin.startTime = 0
+/** In steps and from one start, so that the screen is drawn ten times a second however many there are. */
+function spin(spinner: HTMLElement): () => void {
+  const animation = spinner.animate(
+    { transform: ['rotate(0)', 'rotate(1turn)'] },
+    { duration: 1200, easing: 'steps(12)', iterations: Infinity },
+  )
+  animation.startTime = 0
+  return () => animation.cancel()
 }
 
 export function toneOf(state: ShownState): Tone {
@@ -58,11 +57,7 @@ export function StateIcon({
   const { icon: Icon, tone } = LOOKS[state]
   return (
     <span className="state-icon" data-tone={tone} role="img" aria-label={label} title={label}>
-      {Icon ? (
-        <Icon size={14} strokeWidth={2.2} />
-      ) : (
-        <span className="spinner" onAnimationStart={syncSpinners} />
-      )}
+      {Icon ? <Icon size={14} strokeWidth={2.2} /> : <span className="spinner" ref={spin} />}
     </span>
   )
 }

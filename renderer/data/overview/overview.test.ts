@@ -25,6 +25,21 @@ test('what a change leaves alone keeps its identity', () => {
   for (const part of ['app', 'sessions', 'children', 'items'] as const) expect(next[part]).toBe(start[part])
 })
 
+test('a charge leaves the models and the machines as they were', () => {
+  const app = (todayUsd: number, state = 'connected') => ({
+    models: { a: {} },
+    machines: [{ state }],
+    spending: { todayUsd },
+  })
+  const first = changed({ app: app(1) })
+  const after = (next: object) =>
+    applyChange(first, { sessions: [], agents: [], items: [], app: next } as any).app
+  expect(after(app(2))).toEqual(app(2))
+  expect(after(app(2)).models).toBe(first.app.models)
+  expect(after(app(2)).machines).toBe(first.app.machines)
+  expect(after(app(2, 'offline'))).toEqual(app(2, 'offline'))
+})
+
 test('new agents join their parent in order, whichever of them is listed first', () => {
   const next = changed({
     agents: [{ id: 'leaf', parentId: 'second' }, { id: 'second', parentId: 'lead' }, child],

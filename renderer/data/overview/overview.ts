@@ -53,13 +53,20 @@ export function applyChange(overview: IndexedOverview, change: Change): IndexedO
   const next = {
     visitedId: overview.visitedId,
     seq: change.seq,
-    app: change.app ?? overview.app,
+    app: change.app ? withSameParts(overview.app, change.app) : overview.app,
     sessions: upsert(overview.sessions, change.sessions),
     agents: upsert(overview.agents, change.agents),
     children: withChildren(overview.children, newAgents),
     items: upsert(overview.items, change.items, (item) => item.status === 'open'),
   }
   return withoutRemoved(next, change)
+}
+
+/** Each charge sends all of it again, and what shows only the models or the machines must not render for that. */
+function withSameParts(known: AppInfo, app: AppInfo): AppInfo {
+  const part = <Name extends keyof AppInfo>(name: Name): AppInfo[Name] =>
+    JSON.stringify(known[name]) === JSON.stringify(app[name]) ? known[name] : app[name]
+  return { ...app, models: part('models'), machines: part('machines') }
 }
 
 function withoutRemoved(

@@ -9,6 +9,7 @@ import {
   type ReactNode,
   type RefObject,
 } from 'react'
+import { DEFAULT_RUNTIME } from '#shared/capabilities'
 import type { AgentId } from '#shared/ids'
 import { ToolbarButton } from '../../../ui/Button'
 import { chordOf, MODIFIER } from '../../../ui/keys'
@@ -39,6 +40,9 @@ export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: Tre
   const selectedIndex = rows.findIndex(({ id }) => id === selectedId)
   const hasSelection = selectedIndex >= 0
   const isChecking = useChecked((checked) => isCheckable && checked.size > 0)
+  const hasOtherRuntimes = useOverview(({ sessions }) =>
+    [...sessions.values()].some(({ runtime }) => runtime !== DEFAULT_RUNTIME),
+  )
 
   // eslint-disable-next-line react-hooks/incompatible-library -- the build does not use the React Compiler
   const virtualizer = useVirtualizer({
@@ -150,6 +154,7 @@ export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: Tre
                 {...row}
                 selected={row.id === selectedId}
                 isChecking={isChecking}
+                namesRuntime={hasOtherRuntimes}
                 top={start}
                 height={size}
               />

@@ -49,6 +49,8 @@ interface TreeRowProps extends AgentRow {
   selected: boolean
   /** Some session in the tree is checked, so each shows its box. */
   isChecking: boolean
+  /** Another agent runs some session. Until then, naming Treeline on each row would only take room from the titles. */
+  namesRuntime: boolean
   top: number
   height: number
 }
@@ -104,7 +106,13 @@ export const TreeRow = memo(function TreeRow(props: TreeRowProps): ReactNode {
       </span>
       <StateIcon state={state} />
       {session ? (
-        <SessionName session={session} lead={agent} folded={expanded === false} isInTries={props.isInTries} />
+        <SessionName
+          session={session}
+          lead={agent}
+          folded={expanded === false}
+          isInTries={props.isInTries}
+          namesRuntime={props.namesRuntime}
+        />
       ) : (
         <AgentName agent={agent} />
       )}
@@ -172,15 +180,10 @@ interface SessionNameProps {
   lead: Agent
   folded: boolean
   isInTries: boolean | undefined
+  namesRuntime: boolean
 }
 
-function SessionName({ session, lead, folded, isInTries }: SessionNameProps): ReactNode {
-  // While Treeline runs every session itself, saying so on each row would only take room from the titles.
-  const isAmongOthers = useOverview(
-    ({ sessions }) =>
-      session.runtime === DEFAULT_RUNTIME &&
-      [...sessions.values()].some(({ runtime }) => runtime !== DEFAULT_RUNTIME),
-  )
+function SessionName({ session, lead, folded, isInTries, namesRuntime }: SessionNameProps): ReactNode {
   return (
     <>
       <span className="tree-name truncate" title={session.title}>
@@ -188,7 +191,7 @@ function SessionName({ session, lead, folded, isInTries }: SessionNameProps): Re
       </span>
       <ColorMark agent={lead} />
       <SessionMarks session={session} />
-      {isAmongOthers && <RuntimeBadge runtime={session.runtime} />}
+      {namesRuntime && session.runtime === DEFAULT_RUNTIME && <RuntimeBadge runtime={session.runtime} />}
       <AgentTypeBadge agent={lead} />
       {session.team ? (
         <span className="tree-team numeric">{teamProgress(session.team)}</span>

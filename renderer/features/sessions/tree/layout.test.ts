@@ -119,6 +119,19 @@ test('progress keeps the rows, and a new agent, a pin or an ending lays them out
   expect(ids({ agents: [agent('late', 'audit', 'audit')] })).toContain('late')
 })
 
+test('under a filter, the rows stay until a change makes or unmakes a match', () => {
+  const select = rowSelector({ filter: 'renamed', expanded: new Map(), foldedGroups: new Set() }, new Map())
+  const after = (changed: object) =>
+    select(
+      applyChange(overview, { sessions: [{ ...sessions[3], ...changed }], agents: [], items: [] } as any),
+    )
+  expect(after({})).toEqual([])
+  const found = after({ title: 'Renamed' })
+  expect(found.map(({ id }) => id)).toEqual(['Done', 'new'])
+  expect(after({ title: 'Renamed again' })).toBe(found)
+  expect(after({})).toEqual([])
+})
+
 test('the user’s folding overrides the default either way', () => {
   const ids = rows('', { security: false, old: true }).map(({ id }) => id)
   expect(ids).toContain('explore')

@@ -1,4 +1,3 @@
-import { shallow } from 'zustand/shallow'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
 import { STATE_LABELS } from '../../../ui/labels'
@@ -66,8 +65,8 @@ export function layOut(
   { filter, expanded, foldedGroups }: TreeView,
   reviews: Reviews,
   keptId?: SessionId,
+  matches = matcher(filter, reviews)(overview),
 ): Row[] {
-  const matches = filter.trim() ? findMatches(overview, filter, reviews) : undefined
   const isShown = (id: AgentId): boolean => matches?.has(id) ?? true
   const sessions = liveSessions(overview)
     .filter(({ leadId }) => isShown(leadId))
@@ -132,17 +131,16 @@ export function rowSelector(
   keptId?: SessionId,
 ): (overview: IndexedOverview) => Row[] {
   let last: { shape: unknown[]; rows: Row[] } | undefined
+  const findMatches = matcher(view.filter, reviews)
   return (overview) => {
-    const shape = view.filter.trim()
-      ? [overview]
-      : [overview.children, ...liveSessions(overview).map(sortKeyOf)]
-    if (!last || !shallow(last.shape, shape)) last = { shape, rows: layOut(overview, view, reviews, keptId) }
+    const matches = findMatches(overview)
+    const shape: unknown[] = [overview.children, ...(matches ?? [])]
+    for (const session of liveSessions(overview))
+      shape.push(session.id, groupOf(session), session.pinned, session.running || session.updatedAt)
+    if (last?.shape.length !== shape.length || last.shape.some((part, index) => part !== shape[index]))
+      last = { shape, rows: layOut(overview, view, reviews, keptId, matches) }
     return last.rows
   }
-}
-
-function sortKeyOf(session: Session): string {
-  return [session.id, groupOf(session), session.pinned, session.running || session.updatedAt].join()
 }
 
 /** One session's tree, live or not. */
@@ -179,17 +177,26 @@ function rowsFrom(
   return [{ ...row, kind: 'agent', expanded: children.length > 0 ? isExpanded : undefined }, ...below]
 }
 
-/** The agents that have every word, themselves or in their session's title, project and machine, and their ancestors. */
-function findMatches(overview: IndexedOverview, filter: string, reviews: Reviews): Set<AgentId> {
+/**
+ * Finds the agents that have every word, themselves or in their session's title, project and machine, and their
+ * ancestors. It reads again only those that have changed since. Without a word it gives undefined.
+ */
+function matcher(filter: string, reviews: Reviews): (overview: IndexedOverview) => Set<AgentId> | undefined {
+  if (!filter.trim()) return () => undefined
   const passes = wordFilter(filter)
-  const matches = new Set<AgentId>()
-  for (const agent of overview.agents.values()) {
-    const session = overview.sessions.get(agent.sessionId)
-    if (!session || !passes(searchText(agent, session, reviews))) continue
-    let id: AgentId | null | undefined = agent.id
-    for (; id && !matches.has(id); id = overview.agents.get(id)?.parentId) matches.add(id)
+  const verdicts = new WeakMap<Agent, { session: Session; isMatch: boolean }>()
+  return ({ agents, sessions }) => {
+    const matches = new Set<AgentId>()
+    for (const agent of agents.values()) {
+      const session = sessions.get(agent.sessionId)
+      if (!session) continue
+      if (verdicts.get(agent)?.session !== session)
+        verdicts.set(agent, { session, isMatch: passes(searchText(agent, session, reviews)) })
+      let id: AgentId | null | undefined = verdicts.get(agent)?.isMatch ? agent.id : null
+      for (; id && !matches.has(id); id = agents.get(id)?.parentId) matches.add(id)
+    }
+    return matches
   }
-  return matches
 }
 
 function searchText(agent: Agent, session: Session, reviews: Reviews): string {
