@@ -2,11 +2,12 @@ import { once } from 'node:events'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { connect, createServer, type AddressInfo } from 'node:net'
 import { dirname } from 'node:path'
+import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import type { Environment } from '#shared/session-options'
 import { PRIVATE_HOST, startPrivateNetwork } from '#testing/network'
 import { serve } from '#testing/tool-bench'
-import { fetchFor, withSettings } from './network'
+import { fetchFor, plainFetchFor, withSettings } from './network'
 
 async function start() {
   const origin = await serve((_request, response) => response.end('inside'))
@@ -99,4 +100,34 @@ test("a settings file's proxy wins over the shell's in another case, and its pat
   const shell = { https_proxy: 'ftp://unused' }
   const settings = { ...env, NODE_EXTRA_CA_CERTS: 'authority.pem' }
   expect(await get(url, withSettings(shell, settings, dirname(env.NODE_EXTRA_CA_CERTS)))).toBe('inside')
+})
+
+test('a plain fetch sends bytes with their length, through a proxy and a redirect', async () => {
+  const origin = await serve(async (request, response) => {
+    const { url, headers } = request
+    if (url === '/old') response.writeHead(308, { location: '/new?beta=1' }).end()
+    else if (url === '/empty') response.writeHead(204).end()
+    else
+      response
+        .writeHead(429, { 'retry-after': '3' })
+        .end(`${url} ${headers['content-length']} ${await text(request)}`)
+  })
+  const { env, asked, close } = await startPrivateNetwork(origin)
+  onTestFinished(close)
+  const fetch = plainFetchFor({ HTTP_PROXY: env.HTTPS_PROXY })
+  const response = await fetch(`${origin}/old`, {
+    method: 'POST',
+    body: Buffer.from('an oak tree').subarray(3, 6),
+  })
+  expect([response.status, response.headers.get('retry-after')]).toEqual([429, '3'])
+  expect(await response.text()).toBe('/new?beta=1 3 oak')
+  expect(asked).toContain(`${origin}/new?beta=1`)
+  expect((await fetch(`${origin}/empty`)).status).toBe(204)
+})
+
+test('a plain fetch hangs up on an answer that is cancelled', async () => {
+  const closed = Promise.withResolvers<void>()
+  const origin = await serve((_request, response) => response.once('close', closed.resolve).write('endless'))
+  await (await plainFetchFor({})(origin)).body!.cancel()
+  await expect(closed.promise).resolves.toBeUndefined()
 })

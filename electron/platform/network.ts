@@ -2,6 +2,7 @@ import { readFile, stat } from 'node:fs/promises'
 import { BlockList, isIP } from 'node:net'
 import { homedir } from 'node:os'
 import { resolve } from 'node:path'
+import type { Readable } from 'node:stream'
 import { createSecureContext, getCACertificates } from 'node:tls'
 import type * as Undici from 'undici'
 import { invalid, messageOf, rootCause, TreelineError } from '#shared/errors'
@@ -11,6 +12,8 @@ import type { Environment } from '#shared/session-options'
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY']
 const CERTIFICATE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE']
 const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g
+const MAX_REDIRECTS = 20
+const STATUSES_WITHOUT_BODY = [204, 205, 304]
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>
 
@@ -61,17 +64,63 @@ export function networkOf(env: Environment): Network {
  * process's, which serves many sessions and in an installed app cannot read NODE_EXTRA_CA_CERTS at all.
  */
 export function fetchFor(env: Environment, { allowsSilence = false } = {}): Fetch {
-  const network = networkOf(env)
-  return async (url, init) => {
-    const undici = await import('undici')
-    const isDirect = isInRange(new URL(url).hostname, network.noProxy)
-    const { dispatcher, problems } = await connectionsFor(isDirect ? { ...network, noProxy: '*' } : network)
-    const options = {
+  return routed(env, async (url, init, dispatcher) =>
+    (await import('undici')).fetch(url, {
       ...(init as Undici.RequestInit),
       dispatcher: allowsSilence ? dispatcher.compose(withoutTimeouts) : dispatcher,
-    }
-    return undici.fetch(url, options).catch((error: unknown) => {
-      if (init?.signal?.aborted) throw error
+    }),
+  )
+}
+
+/**
+ * As `fetchFor`, for a body of text or bytes that is sent often. The standard `fetch` would hold two copies
+ * of it for as long as the answer lasts. This one makes none, and asks for an answer that is not compressed.
+ */
+export function plainFetchFor(env: Environment): Fetch {
+  return routed(env, async (url, init, dispatcher) => {
+    const { interceptors } = await import('undici')
+    const { statusCode, headers, body } = await dispatcher
+      .compose(interceptors.redirect({ maxRedirections: MAX_REDIRECTS }))
+      .request({
+        origin: url.origin,
+        path: url.pathname + url.search,
+        method: init.method ?? 'GET',
+        headers: { ...Object.fromEntries(new Headers(init.headers)), 'accept-encoding': 'identity' },
+        body: init.body as string | Uint8Array | undefined,
+        signal: init.signal,
+      })
+    return new Response(STATUSES_WITHOUT_BODY.includes(statusCode) ? null : streamOf(body), {
+      status: statusCode,
+      headers: Object.entries(headers).map(([name, value]) => [name, String(value)]),
+    })
+  })
+}
+
+/** Unlike `Readable.toWeb`, it passes on all that has arrived as one chunk, and not each event as its own. */
+function streamOf(body: Readable): ReadableStream<Uint8Array> {
+  const chunks: AsyncIterator<Uint8Array, undefined> = body[Symbol.asyncIterator]()
+  return new ReadableStream({
+    async pull(stream) {
+      const { done, value } = await chunks.next()
+      if (done) stream.close()
+      else stream.enqueue(value)
+    },
+    cancel: () => void body.destroy(),
+  })
+}
+
+/** Gives `send` the connections for each address, and says what to do about a failure. */
+function routed(
+  env: Environment,
+  send: (url: URL, init: RequestInit, dispatcher: Undici.Dispatcher) => Promise<Response>,
+): Fetch {
+  const network = networkOf(env)
+  return async (address, init = {}) => {
+    const url = new URL(address)
+    const isDirect = isInRange(url.hostname, network.noProxy)
+    const { dispatcher, problems } = await connectionsFor(isDirect ? { ...network, noProxy: '*' } : network)
+    return send(url, init, dispatcher).catch((error: unknown) => {
+      if (init.signal?.aborted) throw error
       // Callers report the innermost cause, so the advice takes the place of the original.
       const advice = withAdvice(rootCause(error), problems)
       throw new TypeError(word(advice), { cause: new TreelineError('conflict', advice) })
@@ -95,7 +144,7 @@ function withAdvice(reason: string, problems: Coded[]): Coded {
 function isInRange(hostname: string, noProxy: string): boolean {
   const address = hostname.replace(/^\[|\]$/g, '')
   const version = isIP(address)
-  if (version === 0) return false
+  if (version === 0 || !noProxy.includes('/')) return false
   const family = version === 4 ? 'ipv4' : 'ipv6'
   const ranges = new BlockList()
   for (const [, start = '', bits] of noProxy.matchAll(/([\da-f.:]+)\/(\d+)/gi)) {

@@ -19,7 +19,7 @@ import type { Conversation } from './conversation'
 import { textFrom } from './hooks/callbacks'
 import { startPendingMention } from './mentions'
 import { ContextOverflow, ThinkingRefused } from './model/failures'
-import { buildRequest, isThinking, toMessages } from './model/messages'
+import { isThinking, toMessages } from './model/messages'
 import type { Reservation } from './model/model-client'
 import { interpret } from './model/stop-reasons'
 import { leadChoices } from './lead-choices'
@@ -192,7 +192,7 @@ async function requestReply(
     const { failure, isInvalid, overflowed } = await model.request({
       options: requestOptions(run),
       reservation,
-      build: (ticket) => buildRequest(segment, toMessages(history, segmentStart), ticket),
+      build: (ticket) => model.encoder.encode(segment, history, segmentStart, ticket),
       settle: (answer, ticket) => interpret(answer, ticket.modelId, turn.invalidReplies),
       async commit(ticketId, report) {
         const { allowed, opening } = await judgeOpening(run, toolbox, report.entries, permissions)

@@ -1,9 +1,9 @@
-import Anthropic from '@anthropic-ai/sdk'
+import { BaseAnthropic } from '@anthropic-ai/sdk'
 import { parseHeaders, type ApiHeaders } from '#shared/api-headers'
 import { coded, verbatim, word } from '#shared/language/coded'
 import type { KeyCheck } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
-import { fetchFor, networkOf, readCertificates, withSettings } from '../../../platform/network'
+import { networkOf, plainFetchFor, readCertificates, withSettings } from '../../../platform/network'
 import type { FolderContext } from '../../runtime'
 import type { Endpoint } from '../../native-host'
 import { leadChoices } from '../lead-choices'
@@ -26,30 +26,23 @@ export function connectionOf({ env, options }: FolderContext, settings: Environm
   return { env: withSettings(env, settings, options.cwd), headers }
 }
 
-/** Every option is given, so that the SDK takes none from this process's environment or from disk. */
-export function clientFor({ apiKey, baseUrl, headers }: Endpoint, connection: Connection): Anthropic {
-  const fetch = fetchFor(connection.env)
-  return new Anthropic({
+/**
+ * The SDK's client without its resources, which would encode each request anew and are most of its code.
+ * Every option is given, so that it takes none from this process's environment or from disk.
+ */
+export function clientFor({ apiKey, baseUrl, headers }: Endpoint, connection: Connection): BaseAnthropic {
+  const fetch = plainFetchFor(connection.env)
+  return new BaseAnthropic({
     apiKey,
     authToken: null,
     baseURL: baseUrl,
     defaultHeaders: { ...headers, ...connection.headers },
-    fetch: (url, init) =>
-      fetch(url as string, { ...init, body: typeof init?.body === 'string' ? wellFormed(init.body) : null }),
+    fetch: (url, init) => fetch(url as string, init),
     // Retries are Treeline's, so that a waiting agent shows as waiting and holds no slot.
     maxRetries: 0,
     openTelemetry: false,
     logLevel: 'off',
   })
-}
-
-/**
- * The API rejects half a surrogate pair anywhere in a request, and would go on rejecting it in every later
- * one. JSON.stringify escapes only the halves that are alone.
- */
-function wellFormed(json: string): string {
-  if (!json.includes('\\ud')) return json
-  return json.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape === '\\\\' ? escape : '\ufffd'))
 }
 
 /**
@@ -74,9 +67,10 @@ export async function tryKey(
   try {
     const options = { timeout: VERIFY_TIMEOUT_MS }
     const model = leadChoices(context, profile, null).model.value
+    const body = { model, max_tokens: 1, messages: [{ role: 'user', content: 'Hi' }] }
     const request = byMessage
-      ? client.messages.create({ model, max_tokens: 1, messages: [{ role: 'user', content: 'Hi' }] }, options)
-      : client.models.list({ limit: 1 }, options)
+      ? client.post('/v1/messages', { ...options, body })
+      : client.get('/v1/models', { ...options, query: { limit: 1 } })
     const response = await request.asResponse()
     await response.body?.cancel()
     // A network's login page answers 200 to anything.

@@ -52,7 +52,16 @@ function toResultBlock({ callId, status, content }: ResultEntry): Block {
  * add to them, which is what keeps thinking signatures valid and the cache warm.
  */
 export function toMessages(entries: readonly HistoryEntry[], segmentStart: number): Message[] {
+  return group(entries, segmentStart).messages
+}
+
+/** The messages, and for each the index of its first entry. */
+export function group(
+  entries: readonly HistoryEntry[],
+  segmentStart: number,
+): { messages: Message[]; starts: number[] } {
   const messages: Message[] = []
+  const starts: number[] = []
   let callOrder: string[] = []
   const add = (role: Message['role'], blocks: Block[]): void => {
     const last = messages.at(-1)
@@ -77,8 +86,9 @@ export function toMessages(entries: readonly HistoryEntry[], segmentStart: numbe
       add('user', [toResultBlock(entry)])
       messages.at(-1)?.content.sort((a, b) => rank(a) - rank(b))
     }
+    if (starts.length < messages.length) starts.push(index)
   }
-  return messages
+  return { messages, starts }
 }
 
 const CACHE_MARK = { cache_control: { type: 'ephemeral' } } as const

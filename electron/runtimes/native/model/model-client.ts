@@ -10,6 +10,7 @@ import type { NativeHost, RequestOptions, RequestReport, Ticket } from '../../na
 import type { LiveSession } from '../live-session'
 import { ModelResponse, BrokenStream } from './response'
 import { clientFor, connectionOf, type Connection } from './connection'
+import { encodeRequest, HistoryEncoder } from './encoding'
 import { detailOf, faultOf, finalError, isFromApi } from './failures'
 import type { RequestBody } from './messages'
 
@@ -27,7 +28,7 @@ export interface Reservation {
 interface ModelRequest<T> {
   options: RequestOptions
   reservation?: Reservation
-  build: (ticket: Ticket) => RequestBody
+  build: (ticket: Ticket) => Uint8Array
   /** What to make of the answer. Its entries commit together with its cost. */
   settle: (answer: ModelResponse, ticket: Ticket) => T
   /** Ends a request that has settled, in place of `endRequest`. */
@@ -40,6 +41,8 @@ type RequestHost = Pick<NativeHost, 'beginRequest' | 'responded' | 'showDraft' |
 
 /** Makes one run's requests to the model. The supervisor decides when each may start, and records its cost. */
 export class ModelClient {
+  /** For the requests of the agent's own conversation. */
+  readonly encoder = new HistoryEncoder()
   readonly #host: RequestHost
   readonly #session: LiveSession
   readonly #signal: AbortSignal
@@ -75,10 +78,13 @@ export class ModelClient {
   }
 
   /** A request outside the agent's conversation, which leaves nothing in its transcript. */
-  async sideRequest(options: RequestOptions, build: ModelRequest<unknown>['build']): Promise<ModelResponse> {
-    const side = { ...options, side: true }
-    return (await this.request({ options: side, build, settle: (answer) => ({ answer, entries: [] }) }))
-      .answer
+  async sideRequest(options: RequestOptions, build: (ticket: Ticket) => RequestBody): Promise<ModelResponse> {
+    const { answer } = await this.request({
+      options: { ...options, side: true },
+      build: (ticket) => encodeRequest(build(ticket)),
+      settle: (answer) => ({ answer, entries: [] }),
+    })
+    return answer
   }
 
   /** The options that the supervisor needs for a ticket. */
@@ -119,7 +125,12 @@ export class ModelClient {
     // The user may have fixed a proxy or a header in a settings file meanwhile.
     if (isRetry) await this.#session.refreshSettings()
     const { data: events, response } = await clientFor(ticket, this.#connection())
-      .messages.create({ ...build(ticket), stream: true }, { signal: watch.signal })
+      .post<AsyncIterable<Anthropic.RawMessageStreamEvent>>('/v1/messages', {
+        body: build(ticket),
+        headers: { 'content-type': 'application/json' },
+        stream: true,
+        signal: watch.signal,
+      })
       .withResponse()
     const draft = options.side ? undefined : draftBatcher(this.#host)
     try {
