@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { isNewer, type Build } from '#shared/builds'
 import { TreelineError } from '#shared/errors'
-import { verbatim } from '#shared/language/coded'
+import { coded, verbatim } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { isAlive, signalGroup } from '../platform/processes/process-table'
 import { waitUntil } from '../platform/waiting'
@@ -38,6 +38,8 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
     const address = found?.address ?? readAddress(folder)
     const keeper = address?.keeper
     if (found?.answers) {
+      if (found.address.build?.version === '0.1.0')
+        throw new TreelineError('conflict', coded('start.oldRuns'))
       if (hasOffered || !(await offerUpgrade(launch, found.address))) return urlOf(found.address)
       hasOffered = true
       // Spares the caller a connection that is about to be cut, unless new work has put the handover off.

@@ -181,3 +181,14 @@ test("a lead's reply is not cut short while its child waits at the budget", asyn
   const { entries } = await (await newer.connect()).call('transcript.read', { id })
   expect(JSON.stringify(entries)).toContain('Paid for.')
 })
+
+test('beside a running 0.1.0, which cannot hand over, a command says to shut it down, and that works', async () => {
+  const sandbox = await prepareSandbox()
+  await (await install(sandbox, '0.1.0')).status().catch(() => undefined)
+  expect(await sandbox.cli(['ls'])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('Run "treeline shutdown"'),
+  })
+  await sandbox.cli(['shutdown'])
+  expect((await sandbox.cli(['ls'])).exitCode).toBe(0)
+})

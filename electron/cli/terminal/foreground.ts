@@ -31,8 +31,7 @@ export async function attend(supervisor: Supervisor, session: Session, deadline?
       await reader.read(client)
       if (settled?.state !== 'needs-input' || secondsUntil(deadline) === 0) return
       const items = await client.call('inbox.list', { sessions: [session.id] })
-      // An older supervisor that has yet to make way lists every session's.
-      const item = items.find(({ sessionId, kind }) => sessionId === session.id && kind !== 'denial')
+      const item = items.find(({ kind }) => kind !== 'denial')
       const goesOn = item
         ? await view.pausedFor(() => settle(client, item, withdrawalOf(item)))
         : !(await waitsWithoutItem(client, session))

@@ -326,6 +326,8 @@ export const EN = {
   'must.url': 'It must start with https:// or http://',
   'attach.longText': 'A text file may have up to {{limit}} kB.',
   'attach.tooMany': 'A message may have up to {{limit}} attachments.',
+  'start.oldRuns':
+    'Treeline 0.1.0 is still running, and cannot hand over to this version. Run "treeline shutdown" and try again. Unfinished sessions then resume.',
 } as const
 
 export const KO: Record<keyof typeof EN, string> = {
@@ -527,4 +529,6 @@ export const KO: Record<keyof typeof EN, string> = {
   'must.url': 'https:// 또는 http://로 시작해야 합니다',
   'attach.longText': '텍스트 파일은 {{limit}}kB까지 첨부할 수 있습니다.',
   'attach.tooMany': '메시지 하나에 파일을 {{limit}}개까지 첨부할 수 있습니다.',
+  'start.oldRuns':
+    'Treeline 0.1.0이 아직 실행 중이며 새 버전에 넘겨주지 못합니다. "treeline shutdown" 명령을 실행한 뒤 다시 시도하세요. 끝나지 않은 세션은 그때 이어집니다.',
 }
