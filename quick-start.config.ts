@@ -2,7 +2,8 @@
 import type { Plugin } from 'vite'
 
 /** Each takes milliseconds to load, and most commands use none of them. Libraries name them without `node:`. */
-const RARELY_USED = /\brequire\("((?:node:)?(?:child_process|fs\/promises|https|readline\/promises|tls|zlib))"\)/g
+const RARELY_USED =
+  /\brequire\("((?:node:)?(?:child_process|fs\/promises|https|readline\/promises|tls|zlib))"\)/g
 
 export const quickStart: Plugin = {
   name: 'quick-start',
@@ -14,7 +15,9 @@ export const quickStart: Plugin = {
     const values = this.parse(code)
       .body.map((node) => (node.type === 'ExportNamedDeclaration' ? node.declaration : node))
       .flatMap((node) => (node?.type === 'VariableDeclaration' ? node.declarations : []))
-      .flatMap(({ init }) => (init?.type === 'CallExpression' || init?.type === 'ObjectExpression' ? [init] : []))
+      .flatMap(({ init }) =>
+        init?.type === 'CallExpression' || init?.type === 'ObjectExpression' ? [init] : [],
+      )
     return values.reduceRight(
       (text, { start, end }) =>
         `${text.slice(0, start)}/* @__PURE__ */ (() => (${text.slice(start, end)}))()${text.slice(end)}`,
@@ -22,5 +25,7 @@ export const quickStart: Plugin = {
     )
   },
 
-  renderChunk: (code) => code.replace(RARELY_USED, 'new Proxy({}, { get: (_, name) => $&[name] })'),
+  /** The proxy is a prototype, since a default import copies a module's own properties and keeps its prototype. */
+  renderChunk: (code) =>
+    code.replace(RARELY_USED, 'Object.create(new Proxy({}, { get: (_, name) => $&[name] }))'),
 }
