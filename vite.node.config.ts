@@ -47,18 +47,23 @@ export default defineConfig({
     emitAssets: true,
     reportCompressedSize: false,
     // Flat, so that every chunk finds the other programs beside itself.
-    rolldownOptions: { output: { format: 'cjs', entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' } },
+    rolldownOptions: {
+      output: { format: 'cjs', entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+    },
   },
   environments: {
     servers: bundle('servers', {
       rolldownOptions: {
         input: {
           demo: 'electron/demo/main.ts',
+          'image-thread': 'electron/platform/image-thread.ts',
           keeper: 'electron/supervisor/daemon/keeper-main.ts',
+          'keychain-thread': 'electron/supervisor/credentials/keychain-thread.ts',
           'pdf-thread': 'electron/runtimes/native/tools/files/pdf-thread.ts',
           reader: 'electron/supervisor/archive/import/main.ts',
           serving: 'electron/supervisor/supervisor.ts',
           supervisor: 'electron/supervisor/main.ts',
+          'throwaway-main': 'electron/platform/processes/throwaway-main.ts',
           worker: 'electron/worker/main.ts',
         },
       },
@@ -73,7 +78,9 @@ export default defineConfig({
         },
       }),
       define: {
-        QUERIES: JSON.stringify(Object.entries(METHODS).flatMap(([name, { kind }]) => (kind === 'query' ? name : []))),
+        QUERIES: JSON.stringify(
+          Object.entries(METHODS).flatMap(([name, { kind }]) => (kind === 'query' ? name : [])),
+        ),
         'process.env.WS_NO_BUFFER_UTIL': 'true',
       },
     },

@@ -13,9 +13,15 @@ export default async function bundleTreeline(): Promise<void> {
     logLevel: 'error',
     ssr: { noExternal: true, external: NATIVE_PACKAGES },
     build: {
-      ssr: 'tests/harness/in-process.ts',
+      ssr: true,
       outDir: BUNDLE,
       rolldownOptions: {
+        input: [
+          'tests/harness/in-process.ts',
+          'electron/platform/processes/throwaway-main.ts',
+          'electron/platform/image-thread.ts',
+          'electron/supervisor/credentials/keychain-thread.ts',
+        ].map((path) => join(CHECKOUT, path)),
         output: { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' },
       },
     },

@@ -47,6 +47,8 @@ export async function createSandbox(name: string, server: Omit<ServerOptions, 'a
     USERPROFILE: home,
     SHELL: '/bin/bash',
     LANG: 'C.UTF-8',
+    // Without an address, a program would look for the user's own session bus, and so find their keychain.
+    DBUS_SESSION_BUS_ADDRESS: 'disabled:',
     TREELINE_HOME: dataFolder,
     TREELINE_MANAGED_DIR: managed,
     ANTHROPIC_API_KEY: SCRIPTED_KEY,

@@ -1,10 +1,14 @@
+import { join } from 'node:path'
+import PQueue from 'p-queue'
 import { conflict, messageOf } from '#shared/errors'
 import { textBlock, type Content, type ImageBlock } from '#shared/transcript'
+import type { EncodedImage } from './image-thread'
+import { CutShort, runThrowaway } from './processes/throwaway'
 
-/** What the API allows once a conversation holds many images. */
-const MAX_SIDE_PIXELS = 2000
-/** The API's limit of 5 MB counts the base64 form. */
-const MAX_BYTES = 3_750_000
+export const DECODER_LIMITS = { seconds: 60, gigabytes: 1 }
+const WASM_PAGES_PER_GIGABYTE = 16_384
+
+const decoders = new PQueue({ concurrency: 2 })
 
 const SIGNATURE = /^(?:\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF[^]{4}WEBP)/
 
@@ -13,48 +17,35 @@ export function isImage(bytes: Buffer): boolean {
   return SIGNATURE.test(bytes.toString('latin1', 0, 16))
 }
 
+/** Runs a program that reads a file from outside, so that the worst file costs one throwaway process. */
+export function runDecoder<Result>(program: string, job: unknown, signal?: AbortSignal): Promise<Result> {
+  const { seconds, gigabytes } = DECODER_LIMITS
+  // Without addons sharp uses its WebAssembly build. Its native one clashes with Electron's GLib on Linux.
+  const flags = ['--no-addons', `--wasm-max-mem-pages=${gigabytes * WASM_PAGES_PER_GIGABYTE}`]
+  const options = { flags, timeoutMs: seconds * 1000, signal }
+  return decoders.add(() => runThrowaway<Result>(program, job, options), { signal })
+}
+
 /**
  * Decodes an image and encodes it afresh. An image that the API rejects would fail every later request of
  * its conversation, so no bytes from outside are passed on.
  */
-export async function imageBlock(bytes: Buffer): Promise<{ block: ImageBlock; size: string }> {
+export async function imageBlock(
+  bytes: Buffer,
+  signal?: AbortSignal,
+): Promise<{ block: ImageBlock; size: string }> {
   if (!isImage(bytes)) throw conflict('image.unknownFormat')
-  const { default: sharp } = await import('sharp')
   try {
-    const image = sharp(bytes, { autoOrient: true, failOn: 'error' })
-    const { format, autoOrient } = await image.metadata()
-    image.resize(MAX_SIDE_PIXELS, MAX_SIDE_PIXELS, { fit: 'inside', withoutEnlargement: true })
-
-    const lossless = format === 'jpeg' ? undefined : await image.png().toBuffer()
-    const isLossless = lossless !== undefined && lossless.length <= MAX_BYTES
-    // At this size and quality even pure noise is under the limit.
-    const data = isLossless ? lossless : await image.flatten({ background: 'white' }).jpeg().toBuffer()
-    const media_type = isLossless ? 'image/png' : 'image/jpeg'
+    const program = join(import.meta.dirname, 'image-thread')
+    const { mediaType, base64, width, height } = await runDecoder<EncodedImage>(program, bytes, signal)
     return {
-      block: { type: 'image', source: { type: 'base64', media_type, data: data.toString('base64') } },
-      size: `${autoOrient.width}×${autoOrient.height}`,
+      block: { type: 'image', source: { type: 'base64', media_type: mediaType, data: base64 } },
+      size: `${width}×${height}`,
     }
   } catch (error) {
+    if (error instanceof CutShort || messageOf(error).includes('out of memory'))
+      throw conflict('image.pastLimits', DECODER_LIMITS)
     throw conflict('image.undecodable', { cause: messageOf(error).trim() })
-  }
-}
-
-/** For RGBA pixels that Treeline has drawn, no more than the API allows on a side. */
-export async function pixelsBlock({
-  data,
-  ...size
-}: {
-  data: Uint8Array
-  width: number
-  height: number
-}): Promise<ImageBlock> {
-  const { default: sharp } = await import('sharp')
-  const jpeg = await sharp(data, { raw: { ...size, channels: 4 } })
-    .jpeg()
-    .toBuffer()
-  return {
-    type: 'image',
-    source: { type: 'base64', media_type: 'image/jpeg', data: jpeg.toString('base64') },
   }
 }
 

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events'
+import { setTimeout as delay } from 'node:timers/promises'
 import { z } from 'zod'
 import { parseHeaders, WORKSPACE_HEADER, type ApiHeaders } from '#shared/api-headers'
 import { conflict, invalid, TreelineError } from '#shared/errors'
@@ -14,6 +15,9 @@ import type { SessionRecord } from '../store/sessions'
 import type { Store } from '../store/store'
 import type { Environments } from './environments'
 import type { Keychain } from './keychain'
+
+/** How long a view waits for the keychain, which may be asking for its password or not answering at all. */
+const PATIENCE_MS = 3000
 
 const headersSchema = z.record(z.string(), z.string())
 
@@ -39,6 +43,14 @@ export const keyringSchema = z.object({
   sessions: z.record(z.string(), sessionCredentialsSchema),
 })
 type Keyring = z.infer<typeof keyringSchema>
+
+/** A search for the default key. */
+interface Search {
+  /** When the login shell has been read, and the keychain has had a moment. */
+  soon: Promise<unknown>
+  done: Promise<void>
+  foundKeychainShut?: true
+}
 
 function valueOf(env: Environment, name: string): string | undefined {
   const value = env[name]?.trim()
@@ -79,7 +91,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   #environmentBaseUrl: string | undefined
   #environmentHeaders: ApiHeaders = {}
   #key: string | undefined
-  #search: Promise<void> | undefined
+  #search: Search | undefined
   readonly #sessions = new Map<SessionId, SessionCredentials>()
   readonly #secrets: Secrets
   readonly #accounts: AccountTable
@@ -112,9 +124,20 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     return this.storedBaseUrl ? 'settings' : 'default'
   }
 
-  /** Without a default key, looks for one in the keychain and the login shell. Both are slow, so only once. */
-  async findDefault(): Promise<void> {
-    if (!this.#key) await (this.#search ??= this.#searchKeychainAndShell())
+  /**
+   * Without a default key, looks for one in the keychain and the login shell. Both are slow, so only once, unless
+   * the keychain was shut and the user is there to open it. A key that it gives late comes as a `change`.
+   */
+  async findDefault({ asksAgain = false } = {}): Promise<void> {
+    if (this.#key) return
+    if (!this.#search || (asksAgain && this.#search.foundKeychainShut)) this.#search = this.#startSearch()
+    await this.#search.soon
+  }
+
+  /** For what cannot go on without a key, and so waits for as long as the keychain takes. */
+  async awaitDefault(): Promise<void> {
+    await this.findDefault({ asksAgain: true })
+    if (!this.#key) await this.#search?.done
   }
 
   async hasKeyFor(env: Environment): Promise<boolean> {
@@ -167,7 +190,8 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   /** Forgets a typed key. The environment's, if there is one, takes over. */
   async remove(): Promise<void> {
     if (this.source === 'environment') throw conflict('key.fromEnvironment')
-    if (this.source === 'keychain' && !(await this.#keychain.remove())) throw conflict('key.keychainLocked')
+    // Behind a key that only memory holds, the keychain may have an older one, which would come back.
+    if (!(await this.#keychain.remove()) && this.source === 'keychain') throw conflict('key.keychainLocked')
     const shell = await this.#environments.loginShell()
     this.#key = undefined
     this.source = null
@@ -208,7 +232,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
       checkKeyText(key)
       return withBaseUrl(url ?? this.storedBaseUrl, env)
     }
-    await this.findDefault()
+    await this.awaitDefault()
     if (!this.#key) return undefined
     return withBaseUrl(url ?? this.baseUrl, env)
   }
@@ -275,12 +299,20 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     this.#secrets.addEnvironment(env)
   }
 
-  async #searchKeychainAndShell(): Promise<void> {
-    const [stored, shell] = await Promise.all([this.#keychain.read(), this.#environments.loginShell()])
-    if (this.#key) return
-    this.#setDefaultTarget(shell)
-    if (stored) this.#setDefault(stored, 'keychain')
-    else this.offer(shell)
+  #startSearch(): Search {
+    const shell = this.#environments.loginShell().then((env) => {
+      if (!this.#key) this.#setDefaultTarget(env)
+      return env
+    })
+    const done = Promise.all([this.#keychain.read(), shell]).then(([stored, env]) => {
+      if (stored === undefined) search.foundKeychainShut = true
+      if (this.#key) return
+      if (stored) this.#setDefault(stored, 'keychain')
+      else this.offer(env)
+    })
+    const soon = Promise.race([done, delay(PATIENCE_MS, undefined, { ref: false }).then(() => shell)])
+    const search: Search = { soon, done }
+    return search
   }
 
   #setDefault(key: string, source: AppInfo['keySource']): void {

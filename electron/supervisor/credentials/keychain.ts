@@ -1,5 +1,8 @@
-import type { AsyncEntry } from '@napi-rs/keyring'
+import { join } from 'node:path'
+import { runThrowaway } from '../../platform/processes/throwaway'
+import type { KeychainAction } from './keychain-thread'
 
+/** Long enough to type the password that unlocks it. */
 const TIMEOUT_MS = 60_000
 
 /** The OS keychain's entry for one data folder's API key. */
@@ -10,30 +13,23 @@ export class Keychain {
     this.#account = dataFolder
   }
 
-  async read(): Promise<string | undefined> {
-    return (await this.#attempt((entry, signal) => entry.getPassword(signal)))?.value ?? undefined
+  /** Null if it holds no key. Undefined if it stays locked or does not answer, or the machine has none. */
+  read(): Promise<string | null | undefined> {
+    return this.#attempt({ action: 'read' })
   }
 
   /** Returns whether it worked, as `remove` does. */
   async write(key: string): Promise<boolean> {
-    return (await this.#attempt((entry, signal) => entry.setPassword(key, signal))) !== undefined
+    return (await this.#attempt({ action: 'write', key })) !== undefined
   }
 
   async remove(): Promise<boolean> {
-    return (await this.#attempt((entry, signal) => entry.deleteCredential(signal))) !== undefined
+    return (await this.#attempt({ action: 'remove' })) !== undefined
   }
 
-  /** Undefined if the keychain is locked, or the machine has none. */
-  async #attempt<T>(
-    use: (entry: AsyncEntry, signal: AbortSignal) => Promise<T>,
-  ): Promise<{ value: T } | undefined> {
-    try {
-      const { AsyncEntry } = await import('@napi-rs/keyring')
-      // The other store on Linux, the kernel's, forgets at the next boot.
-      const entry = new AsyncEntry('Treeline', this.#account, { linux: { store: 'secret-service' } })
-      return { value: await use(entry, AbortSignal.timeout(TIMEOUT_MS)) }
-    } catch {
-      return undefined
-    }
+  #attempt(action: KeychainAction): Promise<string | null | undefined> {
+    const program = join(import.meta.dirname, 'keychain-thread')
+    const job = { ...action, account: this.#account }
+    return runThrowaway<string | null>(program, job, { timeoutMs: TIMEOUT_MS }).catch(() => undefined)
   }
 }

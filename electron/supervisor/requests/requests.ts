@@ -214,7 +214,7 @@ export class Requests {
   /** After a restart there may be no key until a client brings one. Pausing loses less than failing. */
   async #askForKey(run: Run): Promise<void> {
     const { store, credentials } = this.#deps
-    await credentials.findDefault()
+    await credentials.awaitDefault()
     run.signal.throwIfAborted()
     const detail = hostOf(baseUrlOf(store.sessions.get(run.agent.sessionId)))
     this.#pauses.open(run.agent, undefined, { cause: 'no-key', detail })

@@ -12,6 +12,7 @@ export const EN = {
   'attach.tooLarge': 'As the model gets them, the attachments are over {{megabytes}} MB. Send fewer at once.',
   'attach.failed': '{{name}} cannot be attached. {{cause}}',
   'image.unknownFormat': 'It is not a PNG, JPEG, GIF or WebP image.',
+  'image.pastLimits': 'The image could not be decoded within {{seconds}} s and {{gigabytes}} GB of memory.',
   'image.undecodable': 'The image cannot be decoded: {{cause}}',
 
   // Teams
@@ -343,6 +344,7 @@ export const KO: Record<keyof typeof EN, string> = {
   'attach.tooLarge': '모델에 전달되는 첨부 파일이 {{megabytes}}MB를 넘습니다. 나누어 보내세요.',
   'attach.failed': '{{name}} 파일을 첨부할 수 없습니다. {{cause}}',
   'image.unknownFormat': 'PNG, JPEG, GIF, WebP 이미지가 아닙니다.',
+  'image.pastLimits': '{{seconds}}초와 메모리 {{gigabytes}}GB 안에서 이미지를 해석하지 못했습니다.',
   'image.undecodable': '이미지를 해석할 수 없습니다: {{cause}}',
 
   'team.unknownName': '“{{name}}” 이름을 가진 에이전트가 없습니다. 쓸 수 있는 이름: {{names}}',

@@ -44,14 +44,14 @@ export const readTool: Tool<Input> = {
     const output = isPdf(path, file.bytes)
       ? await showPdf(path, file.bytes, request.pages, context.signal)
       : isImage(file.bytes)
-        ? await showImage(path, file.bytes)
+        ? await showImage(path, file.bytes, context.signal)
         : showText(path, file.bytes, request)
     return { ...output, seen: { path: file.realPath, digest: file.digest } }
   },
 }
 
-async function showImage(path: string, bytes: Buffer): Promise<ToolOutput> {
-  const { block, size } = await imageBlock(bytes).catch((error: unknown) => {
+async function showImage(path: string, bytes: Buffer, signal: AbortSignal): Promise<ToolOutput> {
+  const { block, size } = await imageBlock(bytes, signal).catch((error: unknown) => {
     throw new Error(`${path} cannot be shown. ${messageOf(error)}`)
   })
   const file = { base64: block.source.data, type: block.source.media_type, originalSize: bytes.length }

@@ -22,7 +22,7 @@ export function supervisorHandlers(
       workers: pool.status(),
     }),
     'overview.subscribe': async ({ followsInbox }, { caller }) => {
-      await credentials.findDefault()
+      await credentials.findDefault({ asksAgain: followsInbox })
       caller.signal.throwIfAborted()
       const overview = feed.overview(machines.rows())
       caller.followOverview({ isPeer: false })

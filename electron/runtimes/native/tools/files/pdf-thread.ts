@@ -1,5 +1,4 @@
-// A thread of its own, since PDFium cannot be interrupted and never gives memory back. Tests run this file
-// unbuilt, so it imports only packages.
+// Runs through `runDecoder`, since PDFium cannot be interrupted and never gives memory back.
 import { parentPort, workerData } from 'node:worker_threads'
 import { PDFiumLibrary, type PDFiumPage } from '@hyzyla/pdfium'
 
@@ -15,8 +14,8 @@ export interface PdfJob {
 
 export interface PdfPage {
   text: string
-  /** In RGBA. */
-  picture?: { data: Uint8Array; width: number; height: number }
+  /** A JPEG, in base64. */
+  picture?: string
 }
 
 export interface PdfContent {
@@ -43,12 +42,13 @@ async function read({ bytes, first, last, maxChars }: PdfJob): Promise<PdfConten
   return { total, pages }
 }
 
-async function pictureOf(page: PDFiumPage): Promise<PdfPage['picture']> {
+async function pictureOf(page: PDFiumPage): Promise<string> {
   const { originalWidth, originalHeight } = page.getOriginalSize()
   const scale = PICTURE_PIXELS / Math.max(originalWidth, originalHeight)
   const { data, width, height } = await page.render({ scale, colorSpace: 'RGBA', renderFormFields: true })
-  return { data, width, height }
+  const { default: sharp } = await import('sharp')
+  const image = sharp(data, { raw: { width, height, channels: 4 } })
+  return (await image.jpeg().toBuffer()).toString('base64')
 }
 
-// A failure ends the thread, which its parent hears as an error.
 void read(workerData as PdfJob).then((content) => parentPort?.postMessage(content))

@@ -1,17 +1,15 @@
-import { once } from 'node:events'
-import { extname, join } from 'node:path'
-import { Worker } from 'node:worker_threads'
+import { join } from 'node:path'
 import { messageOf } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import { plural } from '#shared/text'
 import { textBlock, textOf, type Content } from '#shared/transcript'
-import { pixelsBlock } from '../../../../platform/images'
+import { DECODER_LIMITS, runDecoder } from '../../../../platform/images'
+import { CutShort } from '../../../../platform/processes/throwaway'
 import { PAGE_CHARS } from '../output-limits'
 import type { ToolOutput } from '../tool'
 import type { PdfContent, PdfJob, PdfPage } from './pdf-thread'
 
 export const MAX_PDF_PAGES = 20
-const TIMEOUT_MS = 60_000
 
 /** By its first bytes or, since readers accept something before those, by its name. */
 export function isPdf(path: string, bytes: Buffer): boolean {
@@ -32,14 +30,21 @@ export async function showPdf(
   signal: AbortSignal,
 ): Promise<ToolOutput> {
   const [first, wanted] = parseRange(range ?? '1-')
-  const job = { bytes, first, last: Math.min(wanted, first + MAX_PDF_PAGES - 1), maxChars: PAGE_CHARS }
-  const { total, pages } = await readInThread(job, signal).catch((error: unknown) => {
+  const program = join(import.meta.dirname, 'pdf-thread')
+  const job: PdfJob = {
+    bytes,
+    first,
+    last: Math.min(wanted, first + MAX_PDF_PAGES - 1),
+    maxChars: PAGE_CHARS,
+  }
+  const { total, pages } = await runDecoder<PdfContent>(program, job, signal).catch((error: unknown) => {
+    signal.throwIfAborted()
     throw new Error(`${path} ${faultOf(error)}`)
   })
   if (first > total) throw new Error(`Page ${first} is past the end: the PDF has ${plural(total, 'page')}.`)
 
   const last = first + pages.length - 1
-  const content = (await Promise.all(pages.map((page, index) => blocksOf(page, first + index, total)))).flat()
+  const content = pages.flatMap((page, index) => blocksOf(page, first + index, total))
   if (last < Math.min(wanted, total))
     content.push(textBlock(`[There is more. Go on with pages "${last + 1}-".]`))
   return {
@@ -59,24 +64,18 @@ function parseRange(range: string): [first: number, last: number] {
   throw new Error('pages must be one page or one range, counting from 1, such as "3", "1-5" or "21-".')
 }
 
-async function readInThread(job: PdfJob, signal: AbortSignal): Promise<PdfContent> {
-  const program = join(import.meta.dirname, `pdf-thread${extname(import.meta.filename)}`)
-  await using thread = new Worker(program, { workerData: job, execArgv: [] })
-  const limit = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)])
-  const [content] = (await once(thread, 'message', { signal: limit })) as [PdfContent]
-  return content
-}
-
 function faultOf(error: unknown): string {
   const message = messageOf(error)
-  if (error instanceof Error && error.name === 'AbortError')
-    return `was not read within ${TIMEOUT_MS / 1000} s. Ask for fewer pages.`
+  const { seconds, gigabytes } = DECODER_LIMITS
+  if (error instanceof CutShort)
+    return `was not read within ${seconds} s and ${gigabytes} GB of memory. Ask for fewer pages.`
   return /password|security/i.test(message)
     ? 'is encrypted, and needs a password to open. Ask the user for a copy without one.'
     : `is a damaged or incomplete PDF, and cannot be read (${message}).`
 }
 
-async function blocksOf({ text, picture }: PdfPage, number: number, total: number): Promise<Content[]> {
+function blocksOf({ text, picture }: PdfPage, number: number, total: number): Content[] {
   const words = textBlock(`[Page ${number} of ${total}]\n${text || '[It has no text layer.]'}`)
-  return picture ? [words, await pixelsBlock(picture)] : [words]
+  if (!picture) return [words]
+  return [words, { type: 'image', source: { type: 'base64', media_type: 'image/jpeg', data: picture } }]
 }
