@@ -1,37 +1,31 @@
 import { once } from 'node:events'
+import { join } from 'node:path'
 import { expect, type ElectronApplication } from '@playwright/test'
 import type { TestSandbox } from '#testing/sandbox'
 import { call } from '../electron/demo/script'
 import { ELECTRON, test } from './electron-fixture'
 import { FOREVER, gate } from './fixture'
+import { startDunst, startTray, watchBadge } from './linux-desktop'
 import { button, card, row } from './window'
 
 test.skip(!ELECTRON && !process.env.CI, 'There is no Electron: set ELECTRON_EXEC_PATH.')
 
-/** A bare display has no tray or notification server, so this records what Electron would hand them. */
-async function watchDesktop(app: ElectronApplication) {
-  await app.evaluate(({ app, dialog, Notification, Tray }) => {
-    const seen: any = ((globalThis as any).seen = { notices: [], dialogs: [] })
-    const { setContextMenu } = Tray.prototype
-    Tray.prototype.setContextMenu = function (menu) {
-      setContextMenu.call(this, (seen.tray = menu))
-    }
-    Notification.prototype.show = function () {
-      seen.notices.push(this)
-    }
-    app.setBadgeCount = (count) => ((seen.badge = count), true)
+/** Electron's message boxes cannot be reached from a test, so this takes their place. */
+async function watchDialogs(app: ElectronApplication) {
+  await app.evaluate(({ dialog }) => {
+    const shown: object[] = ((globalThis as any).shown = [])
     dialog.showMessageBox = ((_window: unknown, options: object) =>
-      new Promise((answer) => seen.dialogs.push({ ...options, answer }))) as any
+      new Promise((answer) => shown.push({ ...options, answer }))) as any
   })
-  const inMain = <T>(code: string) => app.evaluate<T>(code)
   return {
-    inMain,
-    tray: () => inMain<string[]>('seen.tray?.items.map(({ label }) => label).filter(Boolean)'),
-    clickTray: (label: string) => inMain(`seen.tray.items.find(({ label }) => label === '${label}').click()`),
+    messages: () => app.evaluate<string[]>('shown.map(({ message }) => message)'),
     answer: (label: string) =>
-      inMain(`seen.dialogs.at(-1).answer({ response: seen.dialogs.at(-1).buttons.indexOf('${label}') })`),
-    isVisible: () => app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]!.isVisible()),
+      app.evaluate(`shown.at(-1).answer({ response: shown.at(-1).buttons.indexOf('${label}') })`),
   }
+}
+
+function isVisible(app: ElectronApplication): Promise<boolean> {
+  return app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]!.isVisible())
 }
 
 function closeWindow(app: ElectronApplication): Promise<void> {
@@ -44,72 +38,89 @@ async function states(sandbox: TestSandbox): Promise<string[]> {
   return JSON.parse((await sandbox.cli(['ls', '--json'])).stdout).map(({ state }: any) => state)
 }
 
-test('a closed window goes on watching: the tray counts, and a notification leads back', async ({
+test('a closed window goes on watching, in a real tray, dock and notification server', async ({
+  bus,
   startDesktop,
 }) => {
-  const { hold, release } = gate()
+  const [tray, dunst, badge] = await Promise.all([startTray(bus), startDunst(bus), watchBadge(bus)])
+  const [first, second] = [gate(), gate()]
   const { sandbox, open } = await startDesktop({
-    scenes: { Plant: [{ ...call('Bash', { command: 'touch a && touch b' }), hold }] },
+    scenes: {
+      Plant: [{ ...call('Bash', { command: 'touch a_b && touch "<b>c</b>"' }), hold: first.hold }],
+      Water: [{ ...call('Bash', { command: 'touch d' }), hold: second.hold }],
+    },
   })
-  const { app, page } = await open()
-  const desktop = await watchDesktop(app)
+  const { app, page } = await open({ ...bus.env, ...badge.env })
   await button(page, 'Archive').click()
-  await sandbox.cli(['run', '--bg', 'Plant trees'])
-  await expect.poll(desktop.tray).toContain('1 session running')
+  await sandbox.cli(['run', '--bg', 'Plant <i>trees</i>'])
+  await sandbox.cli(['run', '--bg', 'Water them'])
+  await expect.poll(tray.labels).toContain('2 sessions running')
   await closeWindow(app)
-  await expect.poll(desktop.isVisible).toBe(false)
+  await expect.poll(() => isVisible(app)).toBe(false)
 
-  release()
-  await expect
-    .poll(() => desktop.inMain('seen.notices.map(({ title }) => title)'))
-    .toEqual(['Treeline is still watching your sessions', 'Plant trees'])
-  expect(await desktop.inMain('seen.badge')).toBe(1)
-  expect(await desktop.tray()).toEqual([
+  first.release()
+  await expect.poll(dunst.titles).toEqual(['Treeline is still watching your sessions', 'Plant <i>trees</i>'])
+  await expect.poll(badge.latest).toEqual({ app: 'application://app.treeline.Treeline.desktop', count: 1 })
+  await bus.run`desktop-file-validate ${join(sandbox.home, '.local/share/applications/app.treeline.Treeline.desktop')}`
+  // In this protocol, a single underscore would mark the item's key.
+  expect(await tray.labels()).toEqual([
     'Show Treeline',
     '1 waiting for you',
-    'Asks to run touch a &&&& touch b · Plant trees',
-    '1 session running',
+    'Asks to run touch a__b && touch "<b>c</b>" · Plant <i>trees</i>',
+    '2 sessions running',
     'Pause All',
     'Quit Treeline',
   ])
-  await desktop.inMain("seen.notices.at(-1).emit('click')")
-  await expect.poll(desktop.isVisible).toBe(true)
-  await expect(card(page, 'Asks to run a command')).toBeVisible()
+  await dunst.click()
+  await expect.poll(() => isVisible(app)).toBe(true)
+  await expect(card(page, 'Asks to run a command')).toContainText('touch a_b')
+  await bus.run`dunstctl close-all`
+  expect((await dunst.drawn())[0]).toBe(
+    'Plant &lt;i&gt;trees&lt;/i&gt;\nAsks to run touch a_b ＆＆ touch "‹b›c‹/b›"',
+  )
 
-  await desktop.clickTray('Pause All')
-  await expect.poll(desktop.tray).toContain('Resume All')
-  await desktop.clickTray('1 waiting for you')
-  await expect(page.getByText('1 waiting, oldest first')).toBeVisible()
+  // When a notification fails, the window itself comes back.
+  await dunst.stop()
+  await closeWindow(app)
+  await expect.poll(() => isVisible(app)).toBe(false)
+  second.release()
+  await expect.poll(() => isVisible(app)).toBe(true)
+
+  await expect.poll(tray.labels).toContain('2 waiting for you')
+  await tray.click('Pause All')
+  await expect.poll(tray.labels).toContain('Resume All')
+  await tray.click('2 waiting for you')
+  await expect(page.getByText('2 waiting, oldest first')).toBeVisible()
   await expect(page.evaluate('treelineShell.showStatus({ waiting: -1 })')).rejects.toThrow('waiting')
   await expect(page.evaluate("treelineShell.notify('hello')")).rejects.toThrow('expected object')
 })
 
 test('quit says that sessions go on and can stop them, and a signal is never asked', async ({
+  bus,
   startDesktop,
 }) => {
+  const tray = await startTray(bus)
   const { sandbox, open } = await startDesktop({ scenes: { Slow: [{ hold: FOREVER }] } })
-  async function openAndQuit() {
-    const { app, page } = await open()
-    const desktop = await watchDesktop(app)
+  async function openAndQuit(running: string) {
+    const { app, page } = await open(bus.env)
+    const dialogs = await watchDialogs(app)
     await sandbox.cli(['run', '--bg', 'Slow work'])
     await expect(row(page, 'Slow work').first()).toBeVisible()
-    await expect.poll(desktop.tray).toContainEqual(expect.stringMatching(/^[12] sessions? running/))
-    await desktop.clickTray('Quit Treeline')
-    return { ...desktop, process: app.process(), exited: once(app.process(), 'exit') }
+    await expect.poll(tray.labels).toContain(running)
+    await tray.click('Quit Treeline')
+    await expect.poll(dialogs.messages).toHaveLength(1)
+    return { ...dialogs, process: app.process(), exited: once(app.process(), 'exit') }
   }
 
-  const first = await openAndQuit()
+  const first = await openAndQuit('1 session running')
   await first.answer('Cancel')
-  await first.clickTray('Quit Treeline')
-  expect(await first.inMain('seen.dialogs.map(({ message }) => message)')).toEqual(
-    Array(2).fill('1 session will go on after you quit'),
-  )
+  await tray.click('Quit Treeline')
+  await expect.poll(first.messages).toEqual(Array(2).fill('1 session will go on after you quit'))
   first.process.kill('SIGTERM')
   await first.exited
   expect(await states(sandbox)).toEqual(['working'])
 
-  const second = await openAndQuit()
-  await expect.poll(second.tray).toContain('2 sessions running')
+  const second = await openAndQuit('2 sessions running')
   await second.answer('Stop Sessions and Quit')
   await second.exited
   expect(await states(sandbox)).toEqual(['stopped', 'stopped'])
@@ -145,6 +156,21 @@ test('the menu is in the page’s language, and closing an idle window quits', a
     .toBe('Quit Treeline')
 
   test.skip(process.platform === 'darwin', 'There an app outlives its window.')
+  const paletteKey = () =>
+    app.evaluate(({ Menu }) => Menu.getApplicationMenu()!.getMenuItemById('show-palette')!.accelerator)
+  expect(await paletteKey()).toBe('CmdOrCtrl+K')
+  // Poses as macOS, whose menu would act on that key although it is the page's, while a menu is written.
+  await app.evaluate(({ Menu }) => {
+    const [{ buildFromTemplate }, { platform }] = [Menu, process]
+    Object.defineProperty(process, 'platform', { value: 'darwin' })
+    Menu.buildFromTemplate = (template) => {
+      if (template[0]?.label === 'Treeline') Object.defineProperty(process, 'platform', { value: platform })
+      return buildFromTemplate(template)
+    }
+  })
+  await page.evaluate("treelineShell.setLanguage('en')")
+  expect(await paletteKey()).toBeFalsy()
+
   const exited = once(app.process(), 'exit')
   await closeWindow(app)
   await exited

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { _electron, test as base, type ElectronApplication, type Page } from '@playwright/test'
+import { openSessionBus, type SessionBus } from '#testing/session-bus'
 import { CHECKOUT, prepareSandbox, type SandboxOptions, type TestSandbox } from '#testing/sandbox'
 
 export const ELECTRON = process.env.ELECTRON_EXEC_PATH
@@ -11,12 +12,14 @@ export interface Desktop {
   env: Record<string, string>
   /** Starts the app as the launcher does. */
   launch(env?: Record<string, string>): Promise<ElectronApplication>
-  open(): Promise<{ app: ElectronApplication; page: Page }>
+  open(env?: Record<string, string>): Promise<{ app: ElectronApplication; page: Page }>
 }
 
 interface Fixtures {
   /** A machine with a display, on which no supervisor runs yet. */
   startDesktop: (options?: SandboxOptions) => Promise<Desktop>
+  /** List it before `startDesktop`, so that it outlasts the app. */
+  bus: SessionBus
 }
 
 export const test = base.extend<Fixtures, { display: Record<string, string> }>({
@@ -30,6 +33,13 @@ export const test = base.extend<Fixtures, { display: Record<string, string> }>({
     },
     { scope: 'worker' },
   ],
+
+  async bus({ display }, use) {
+    base.skip(process.platform !== 'linux', 'Only Linux has a session bus.')
+    const bus = await openSessionBus(display)
+    await use(bus)
+    await bus.close()
+  },
 
   async startDesktop({ display }, use) {
     const cleanUps: (() => Promise<void>)[] = []
@@ -48,8 +58,8 @@ export const test = base.extend<Fixtures, { display: Record<string, string> }>({
         return app
       }
 
-      async function open() {
-        const app = await launch()
+      async function open(changes = {}) {
+        const app = await launch(changes)
         const page = await app.firstWindow()
         await page.waitForURL(/^http:/)
         return { app, page }

@@ -35,6 +35,12 @@ jobs:
       - name: Let Electron's sandbox start
         if: runner.os == 'Linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Install the programs that the tests run
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes --no-install-recommends bubblewrap socat dbus dbus-tests gnome-keyring \
+            libsecret-tools dunst haskell-gtk-sni-tray-utils desktop-file-utils
       - run: npm test
         if: runner.os != 'Windows'
       # The other tests make links and named pipes, send signals, or expect POSIX paths.

@@ -13,7 +13,22 @@ const PROGRAMS = {
   tmux: 'tmux',
   gh: 'gh',
   ...(process.platform === 'linux' && { bwrap: 'bubblewrap', socat: 'socat' }),
+  ...(process.platform === 'linux' && {
+    'dbus-daemon': 'dbus',
+    busctl: 'systemd',
+    'gnome-keyring-daemon': 'gnome-keyring',
+    'secret-tool': 'libsecret-tools',
+  }),
   ...(process.platform === 'linux' && process.getuid?.() === 0 && { sshd: 'openssh-server', ip: 'iproute2' }),
+}
+
+/** The same for the desktop in which Linux runs the window's tests. Electron 25 needs libunity for its badge. */
+const DESKTOP_PROGRAMS = {
+  Xvfb: 'xvfb',
+  dunst: 'dunst',
+  'gtk-sni-tray-standalone': 'haskell-gtk-sni-tray-utils',
+  'dbus-test-tool': ['dbus-tests', 'libunity9'],
+  'desktop-file-validate': 'desktop-file-utils',
 }
 
 /** @returns {Promise<boolean>} Whether every check and test passed. All run, whichever fail. */
@@ -24,11 +39,13 @@ export async function test() {
   if ('missing' in electron && process.env.CI) {
     throw new SetupError(`${electron.missing}, and CI must run the tests of the window.`)
   }
-  const needsXvfb = 'path' in electron && process.platform === 'linux' && !findProgram('Xvfb')
+  const programs = {
+    ...PROGRAMS,
+    ...('path' in electron && process.platform === 'linux' && DESKTOP_PROGRAMS),
+  }
   await installSystemPackages([
     ...(findChromium() ? [] : ['chromium-headless-shell']),
-    ...(needsXvfb ? ['xvfb'] : []),
-    ...Object.entries(PROGRAMS).flatMap(([program, name]) => (findProgram(program) ? [] : [name])),
+    ...Object.entries(programs).flatMap(([program, names]) => (findProgram(program) ? [] : names)),
   ])
   await installAgents()
 

@@ -54,6 +54,7 @@ export class Desktop {
     app.on('second-instance', show)
     app.on('activate', show)
     window.webContents.on('render-process-gone', () => this.showStatus(UNKNOWN))
+    window.on('focus', () => window.flashFrame(false))
     window.on('close', (event) => {
       const staysOpen = process.platform === 'darwin' || this.#running > 0
       if (this.quitting.hasBegun || isThrowaway || !staysOpen) return
@@ -90,16 +91,32 @@ export class Desktop {
   }
 
   notify(notice: Notice | null): void {
+    this.#window.flashFrame(false)
+    this.#post(notice, () => this.#drawAttention())
+  }
+
+  #post(notice: Notice | null, onFailure: () => void = () => undefined): void {
     this.#notification?.close()
     this.#notification = undefined
     if (!notice) return
+    if (!Notification.isSupported()) return onFailure()
     const { title, body, destination } = notice
     this.#notification = new Notification({
       title,
       body: process.platform === 'linux' ? unmarked(body) : body,
     })
     this.#notification.on('click', () => this.show(destination))
+    this.#notification.on('failed', onFailure)
     this.#notification.show()
+  }
+
+  /** In place of a notification, which fails in an unsigned app on macOS, and on Linux without a server. */
+  #drawAttention(): void {
+    const window = this.#window
+    if (window.isDestroyed() || window.isFocused()) return
+    // Only macOS has a Dock icon to bounce for a hidden window.
+    if (process.platform !== 'darwin' && !window.isVisible() && !window.isMinimized()) window.showInactive()
+    window.flashFrame(true)
   }
 
   /** A demo's sessions are thrown away, so nothing is to be kept going for them. */
@@ -118,7 +135,7 @@ export class Desktop {
     }
     if (process.platform === 'darwin' || this.#hasExplainedHiding) return
     this.#hasExplainedHiding = true
-    this.notify({
+    this.#post({
       title: t('Treeline is still watching your sessions'),
       body: t('Open it from the tray, or by starting it again.'),
       destination: { view: 'agents' },

@@ -5,6 +5,7 @@ import { messageOf } from '#shared/errors'
 import { dataFolderOf } from '../client/data-folder'
 import { serveBridge } from './bridge'
 import { Desktop } from './desktop'
+import { DESKTOP_ID, installDesktopEntry } from './desktop-entry'
 import { t } from './language'
 import { installMenu } from './menu'
 import { confine, Page } from './page'
@@ -22,6 +23,7 @@ if (!app.commandLine.hasSwitch('user-data-dir')) {
 // Windows shows no notification from an app without an id. An installer gives its shortcut the appId.
 if (process.platform === 'win32')
   app.setAppUserModelId(app.isPackaged ? 'app.treeline.desktop' : process.execPath)
+if (process.platform === 'linux') app.setDesktopName(`${DESKTOP_ID}.desktop`)
 
 if (app.requestSingleInstanceLock()) {
   // The supervisor is a process of its own, so sessions go on.
@@ -35,6 +37,7 @@ async function start(): Promise<void> {
   const demoUrl = process.env.TREELINE_DEMO_URL
   // A supervisor started from here must not hand the demo's token to its agents.
   delete process.env.TREELINE_DEMO_URL
+  if (process.platform === 'linux' && !demoUrl) await installDesktopEntry().catch(console.error)
   let page: Page | undefined
   for (;;) {
     try {

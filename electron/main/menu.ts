@@ -23,8 +23,10 @@ export function installMenu(window: BrowserWindow, desktop: Desktop): void {
       window.webContents.send(MENU_CHANNEL, id)
     },
   })
-  // The page handles such a key itself, as it must in a browser tab. Here it is only shown.
-  const pageKey = (entry: Entry): Entry => ({ ...entry, registerAccelerator: false })
+  // The page handles such a key itself, as it must in a browser tab, and leaves it alone in a dialog. Here it is
+  // only shown, except on macOS, whose menus act on every key that they show.
+  const pageKey = ({ accelerator, ...entry }: Entry): Entry =>
+    isMac ? entry : { ...entry, accelerator, registerAccelerator: false }
 
   const settings = command('show-settings', 'Settings', 'CmdOrCtrl+,')
   const quit: Entry = {

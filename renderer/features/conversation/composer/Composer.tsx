@@ -93,7 +93,8 @@ function MessageBox({ agent, session }: { agent: Agent; session: Session }): Rea
     recall(event)
   }
 
-  useShortcut('ctrl+b', sendToBackground)
+  // On macOS a text field has its own use for the key.
+  useShortcut(canGoToBackground ? 'ctrl+b' : undefined, sendToBackground)
   useMenuCommand('send-to-background', sendToBackground)
   useShortcut('alt+r', () => {
     if (canBeRetried(agent, session.capabilities) && agent.openDenials > 0)
