@@ -61,6 +61,7 @@ export default defineConfig({
           'keychain-thread': 'electron/supervisor/credentials/keychain-thread.ts',
           'pdf-thread': 'electron/runtimes/native/tools/files/pdf-thread.ts',
           reader: 'electron/supervisor/archive/import/main.ts',
+          reports: 'electron/supervisor/reports/main.ts',
           serving: 'electron/supervisor/supervisor.ts',
           supervisor: 'electron/supervisor/main.ts',
           'throwaway-main': 'electron/platform/processes/throwaway-main.ts',

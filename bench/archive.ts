@@ -2,6 +2,7 @@ import { readFileSync, rmSync, statSync } from 'node:fs'
 import { availableParallelism, loadavg } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
+import Sqlite from 'better-sqlite3'
 import type { ArchiveFilter } from '#shared/archive'
 import { jsonl, user } from '#testing/claude-files'
 import { spawnTreeline, type TestTreeline } from '#testing/treeline'
@@ -34,6 +35,28 @@ const FILTERS: ArchiveFilter[] = [
 
 function sample(count: number, work: () => Promise<unknown>): Promise<number[]> {
   return repeat(count, () => time(work))
+}
+
+/** Shows how long `work` takes, and the longest that a trivial request, sent every 5 ms meanwhile, had to wait. */
+async function showStall(
+  { client }: TestTreeline,
+  name: string,
+  work: () => Promise<unknown>,
+): Promise<void> {
+  const working = time(work)
+  let longest = 0
+  let total: number | undefined
+  do longest = Math.max(longest, await time(() => client.call('archive.unknownIds', { ids: [] })))
+  while ((total = await Promise.race([working, delay(5, undefined)])) === undefined)
+  show(name, `longest stall ${longest.toFixed(0)} ms, of ${total.toFixed(0)} ms`)
+}
+
+/** Until the text is out of the file, which may be well after the answer. */
+async function erase({ client, dataFolder }: TestTreeline, id: string): Promise<void> {
+  await client.call('sessions.delete', { id })
+  const database = new Sqlite(join(dataFolder, 'treeline.db'), { readonly: true })
+  while (database.prepare('SELECT 1 FROM erasures').get()) await delay(100)
+  database.close()
 }
 
 async function measureImport({ client }: TestTreeline, name: string, path: string): Promise<number> {
@@ -73,6 +96,8 @@ async function manySessions(treeline: TestTreeline, scale: number): Promise<void
   const sessions = await client.call('sessions.list', { all: true })
   showTimes('first screen', await sample(100, () => firstScreen(treeline, data.pick(sessions).id)), 100)
   showTimes('live overview', await sample(100, () => client.call('overview.subscribe', {})))
+  await showStall(treeline, 'usage over a year', () => client.call('usage.report', { days: 365 }))
+  await showStall(treeline, 'deleting one session', () => erase(treeline, data.pick(sessions).id))
 }
 
 function firstScreen({ client }: TestTreeline, id: string): Promise<unknown> {
@@ -100,7 +125,16 @@ async function oneLongSession(treeline: TestTreeline, scale: number): Promise<vo
   const peak = (Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) * 1024) / 1e6
   show("supervisor's peak memory", `${peak.toFixed(0)} MB`, { text: '< 300 MB', isMet: peak < 300 })
   const [long] = (await client.call('archive.list', { filter: { source: 'claude-code' } })).sessions
-  showTimes('its first screen', await sample(20, () => firstScreen(treeline, long?.id ?? '')), 100)
+  const about = { id: long?.id ?? '' }
+  showTimes('its first screen', await sample(20, () => firstScreen(treeline, about.id)), 100)
+  const works = {
+    'its timeline': () => client.call('sessions.timeline', about),
+    'its context': () => client.call('agents.inspect', about),
+    'finding a word in it': () => client.call('transcript.find', { ...about, query: data.word() }),
+    'exporting it': () => client.call('sessions.export', { ...about, folder: root, format: 'jsonl' }),
+    'deleting it': () => erase(treeline, about.id),
+  }
+  for (const [name, work] of Object.entries(works)) await showStall(treeline, name, work)
 }
 
 /** From the first line of a new session's file to its row in the live view. */

@@ -25,8 +25,8 @@ import { Inbox } from './inbox/inbox'
 import { notifyHooks } from './inbox/notifications'
 import { Holds } from './insights/holds'
 import { Inspector } from './insights/inspector'
-import { Outlines } from './insights/outlines'
-import { Timelines } from './insights/timeline'
+import { Timelines } from './insights/timelines'
+import { Reports } from './reports/reports'
 import { Landing } from './landing/landing'
 import { MergeQueue } from './landing/merge-queue'
 import { Occupants } from './landing/occupants'
@@ -122,7 +122,19 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const credentials = new Credentials(new Keychain(folder.root), environments, store)
   const commands = new Commands(store.secrets)
   const checkpoints = new Checkpoints({ store, folder, environments, env, log })
-  const base = { store, checkpoints, commands, folder, programs, log, settings, environments, credentials }
+  const reports = new Reports({ store, folder, programs })
+  const base = {
+    store,
+    reports,
+    checkpoints,
+    commands,
+    folder,
+    programs,
+    log,
+    settings,
+    environments,
+    credentials,
+  }
 
   const runs = new Runs()
   const watch = new Watch(store)
@@ -167,7 +179,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
     brakes,
     worktrees,
   })
-  const ownChanges = new OwnChanges(store, checkpoints)
+  const ownChanges = new OwnChanges(store, checkpoints, reports)
   const rewinds = new Rewinds({ ...base, lifecycle, dispatcher })
   // Calls go both ways: the dispatcher calls workers through the pool, and workers call these services.
   pool.connect(
@@ -200,9 +212,8 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const hookInstaller = new HookInstaller(folder, programs, log)
   const terminalPrompts = new TerminalPrompts(store, settings, log)
   archive.watcher.on('state', (id, state) => terminalPrompts.followState(id, state))
-  const outlines = new Outlines(store)
-  const timelines = new Timelines({ store, views, outlines, holds: new Holds(store, runs) })
-  const inspector = new Inspector({ store, ledger, budgets }, outlines)
+  const timelines = new Timelines({ store, views, reports, holds: new Holds(store, runs) })
+  const inspector = new Inspector({ store, ledger, budgets, reports })
 
   const machines = new Machines({ ...base, build })
   const app = (): AppInfo => ({
@@ -317,6 +328,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
         dispatcher.close(),
         adapters.close(),
         conflicts.close(),
+        reports.forget(),
         machines.close(),
       ])
       feed.flush()

@@ -96,17 +96,14 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
       handover.cancel()
     }
   })
-  const keeper = new Keeper({ folder, environments, credentials, housekeeping }, revivals).on(
-    'started',
-    (pid) => {
-      address.keeper = pid
-      try {
-        writeAddress(folder, address)
-      } catch (error) {
-        log.warn({ err: error }, 'could not name the keeper')
-      }
-    },
-  )
+  const keeper = new Keeper({ folder, environments, credentials }, revivals).on('started', (pid) => {
+    address.keeper = pid
+    try {
+      writeAddress(folder, address)
+    } catch (error) {
+      log.warn({ err: error }, 'could not name the keeper')
+    }
+  })
   // A demo ends with its supervisor. Windows lacks the signal by which a client calls the keeper.
   if (!spawnWorker && env.TREELINE_DEMO !== '1' && process.platform !== 'win32') keeper.start()
   modules.resume()
@@ -117,7 +114,7 @@ export async function startSupervisor(start: Start): Promise<Supervisor> {
   const stopped = stopping.promise.then(async (successor) => {
     if (!successor) keeper.dismiss()
     await modules.close({ forGood: !successor })
-    if (!successor) await housekeeping.erase(Infinity)
+    if (!successor) await housekeeping.finish()
     const inheritance = successor && exportState({ environments, credentials })
     store.close()
     if (!successor) await removeCopies(folder)

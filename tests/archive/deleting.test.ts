@@ -2,6 +2,7 @@ import { copyFileSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
+import { jsonl, reply, user } from '#testing/claude-files'
 import { FIXTURE_SETTINGS, FIXTURES } from '#testing/stored-format'
 import { prepareSandbox, spawnTreeline, startTreeline } from '#testing/vitest'
 import { SCRIPTED_KEY } from '../../electron/demo/sandbox'
@@ -35,6 +36,10 @@ test("a deleted session leaves an upgrade's backup too, which stays whole otherw
   old.exec("UPDATE agents SET phase = 'stopped' WHERE phase IN ('active', 'waiting')")
   const [id, ...others] = old.prepare('SELECT id FROM sessions ORDER BY rowid').pluck().all() as string[]
   old.prepare("UPDATE sessions SET title = 'zebracorn' WHERE id = ?").run(id)
+  // Format 4 left what it deleted in free pages.
+  old.exec(
+    "CREATE TABLE stray AS SELECT replace(hex(zeroblob(900000)), '00', 'zebra' || 'corn'); DROP TABLE stray",
+  )
   old.close()
 
   expect((await sandbox.cli(['delete', id!, '--yes'])).exitCode).toBe(0)
@@ -48,17 +53,39 @@ test("a deleted session leaves an upgrade's backup too, which stays whole otherw
   backup.close()
 })
 
-test('a large database is rewritten at once too', async () => {
-  const treeline = await startTreeline({ scenes: { GO: [] } })
-  const { id } = await treeline.run('GO')
-  const database = new Sqlite(join(treeline.dataFolder, 'treeline.db'))
-  // A stray copy that no deleted row covers, in a file of 40 MB.
-  database.exec(`PRAGMA secure_delete = OFF; CREATE TABLE ballast AS SELECT zeroblob(40000000);
-    CREATE TABLE stray AS SELECT replace(hex(zeroblob(90000)), '00', 'zebra' || 'corn'); DROP TABLE stray`)
-  database.close()
-  expect(filesWith(treeline, 'zebracorn')).not.toEqual([])
-  await treeline.client.call('sessions.delete', { id })
-  await expect.poll(() => filesWith(treeline, 'zebracorn')).toEqual([])
+test('a deletion that a crash cut short is finished, and the session can be imported again meanwhile', async () => {
+  const lines = Array.from({ length: 1500 }, (_, index) => [user(`zebracorn ${index}`), reply('Yes')]).flat()
+  const treeline = await startTreeline({ homeFiles: { 'long.jsonl': jsonl(lines, { sessionId: 'long' }) } })
+  const load = async () => {
+    const { messages } = await treeline.client.call('import.run', { path: join(treeline.home, 'long.jsonl') })
+    expect(messages).toBe(3000)
+    return (await treeline.client.call('archive.list', {})).sessions[0]!.id
+  }
+  // All that the first transaction of a deletion does.
+  const begin = (id: string) => {
+    const database = new Sqlite(join(treeline.dataFolder, 'treeline.db'))
+    database.prepare('DELETE FROM sessions WHERE id = ?').run(id)
+    database.prepare('INSERT OR IGNORE INTO erasures VALUES (?)').run(id)
+    const left = database.prepare('SELECT count(*) FROM entries').pluck().get()
+    database.close()
+    expect(left).toBe(3000)
+  }
+  begin(await load())
+  expect(await treeline.client.call('archive.search', { query: 'zebracorn' })).toEqual([])
+  expect((await treeline.client.call('usage.report', { since: '2026-01-01', days: 2 })).total.requests).toBe(
+    0,
+  )
+
+  const id = await load()
+  expect(await treeline.client.call('archive.search', { query: 'zebracorn 1499' })).toHaveLength(1)
+  begin(id)
+  // A shutdown would finish it, so the next supervisor gets the file as it is now.
+  const next = await prepareSandbox()
+  for (const name of ['treeline.db', 'treeline.db-wal'])
+    copyFileSync(join(treeline.dataFolder, name), join(next.dataFolder, name))
+  expect(filesWith(next, 'zebracorn')).not.toEqual([])
+  await next.cli(['ls'])
+  await expect.poll(() => filesWith(next, 'zebracorn')).toEqual([])
 })
 
 test.for(['is stopped', 'loses its supervisor'])(

@@ -3,6 +3,7 @@ import type { Logger } from 'pino'
 import type { ArchiveStatus } from '#shared/archive'
 import type { Environment } from '#shared/session-options'
 import type { DataFolder } from '../../client/data-folder'
+import type { Reports } from '../reports/reports'
 import type { Checkpoints } from '../rewind/checkpoints'
 import type { Store } from '../store/store'
 import type { Lifecycle } from '../agents/lifecycle'
@@ -28,6 +29,7 @@ const TIDY_MS = 60 * 60 * 1000
 interface Dependencies {
   store: Store
   checkpoints: Checkpoints
+  reports: Reports
   folder: DataFolder
   programs: string
   log: Logger

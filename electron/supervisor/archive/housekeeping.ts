@@ -1,4 +1,3 @@
-import { EventEmitter } from 'node:events'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
@@ -13,14 +12,13 @@ import type { DataFolder } from '../../client/data-folder'
 import type { Runs } from '../agents/runs'
 import type { Credentials } from '../credentials/credentials'
 import type { Environments } from '../credentials/environments'
+import type { Reports } from '../reports/reports'
 import type { Checkpoints } from '../rewind/checkpoints'
 import type { SettingsFile } from '../settings/settings'
 import { isRunning } from '../store/agents'
 import type { Store } from '../store/store'
 
 const DAY_MS = 24 * 60 * 60 * 1000
-/** A database up to this size can be rewritten without a noticeable pause. */
-const QUICK_REWRITE_BYTES = 32 * 1024 * 1024
 
 export interface HousekeepingDependencies {
   store: Store
@@ -31,18 +29,15 @@ export interface HousekeepingDependencies {
   credentials: Credentials
   environments: Environments
   checkpoints: Checkpoints
+  reports: Reports
 }
 
-/**
- * Renames, pins, archives and deletes sessions, on request or by age. It emits `erasing` before and after work
- * that can block the process.
- */
-export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
+/** Renames, pins, archives and deletes sessions, on request or by age. */
+export class Housekeeping {
   readonly #deps: HousekeepingDependencies
   readonly #erasing = new Mutex()
 
   constructor(deps: HousekeepingDependencies) {
-    super()
     this.#deps = deps
   }
 
@@ -55,12 +50,11 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
     if (archived !== undefined) archive.set(id, 'archived', archived)
   }
 
-  /** Deletes the session's rows. Call `erase` after the commit. */
+  /** Takes the session out of every list, search and sum. Call `erase` after the commit. */
   delete(id: SessionId): void {
     const { store, credentials, environments } = this.#deps
     this.#refuseWhileRunning(id, 'deleted')
     store.transaction(() => {
-      store.search.forget(id)
       store.archive.delete(id)
       store.erasures.add(id)
       store.afterCommit(() => {
@@ -71,9 +65,11 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
   }
 
   /** Clears deleted sessions out of every file. What it cannot finish, or a crash cuts short, waits for the next time. */
-  erase(maxRewriteBytes = Infinity): Promise<void> {
-    const { store, folder, checkpoints, log } = this.#deps
+  erase(): Promise<void> {
+    const { store, folder, checkpoints, reports, log } = this.#deps
     const erase = async (): Promise<void> => {
+      const ids = store.erasures.pending()
+      await store.erasures.deleteRows()
       await checkpoints
         .prune()
         .catch((error: unknown) => log.error({ err: error }, 'could not prune checkpoints'))
@@ -83,17 +79,27 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
           (error: unknown) => log.error({ err: error, path }, 'could not remove ignored files'),
         )
       }
-      const ids = store.erasures.pending()
       if (ids.length === 0) return
       // An imported session may be back, under the same id.
       for (const id of ids.filter((each) => !store.archive.find(each)))
         await rm(join(folder.sessionFiles, id), { recursive: true, force: true })
-      this.emit('erasing', true)
-      await store.erasures.erase(ids, maxRewriteBytes).finally(() => this.emit('erasing', false))
+      await store.erasures.erase()
+      for (const backup of store.erasures.backups()) await reports.eraseInBackup(backup, ids)
+      store.erasures.finish(ids)
     }
     return this.#erasing
       .runExclusive(erase)
       .catch((error: unknown) => log.error({ err: error }, 'could not erase deleted sessions'))
+  }
+
+  /** For a shutdown, when a pause holds nobody up. */
+  async finish(): Promise<void> {
+    await this.erase()
+    try {
+      this.#deps.store.erasures.shrink()
+    } catch (error) {
+      this.#deps.log.warn({ err: error }, 'could not shrink the database')
+    }
   }
 
   async tidy(): Promise<void> {
@@ -111,8 +117,7 @@ export class Housekeeping extends EventEmitter<{ erasing: [boolean] }> {
       this.delete(id)
       await setImmediate()
     }
-    // Unrequested work must not hold up running agents, so a large file is rewritten only when none runs.
-    await this.erase(this.#deps.runs.all().length === 0 ? Infinity : QUICK_REWRITE_BYTES)
+    await this.erase()
   }
 
   /** A lead's background command may outlive every agent. */

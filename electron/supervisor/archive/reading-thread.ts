@@ -4,6 +4,7 @@ import { setImmediate, setTimeout as delay } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import { createBirpc } from 'birpc'
 import type { SessionId } from '#shared/ids'
+import type { Reports } from '../reports/reports'
 import type { Batch } from '../store/imports'
 import type { ArchiveHost, Job, Progress, TerminalState } from './import/protocol'
 import type { Indexable } from '../store/search'
@@ -21,6 +22,7 @@ const IN_USE_MS = 5000
 
 export interface ReadingDependencies {
   store: Store
+  reports: Reports
   programs: string
   indexer: Indexer
   runs: Runs
@@ -38,7 +40,7 @@ export interface Listener {
 
 /** Runs a job in a thread of its own and commits what it reads, until the job is done or `signal` aborts. */
 export async function runReadingThread(
-  { store, programs, indexer, runs, settings }: ReadingDependencies,
+  { store, reports, programs, indexer, runs, settings }: ReadingDependencies,
   job: Job,
   signal: AbortSignal,
   listener: Listener,
@@ -49,10 +51,7 @@ export async function runReadingThread(
     const previous = store.imports.cursor(batch.sessionId)
     if (store.agents.wasRunHere(batch.sourceId)) {
       // A fork's file is there, and may be read, a moment before Treeline learns that it is its own.
-      if (previous) {
-        store.search.forget(batch.sessionId)
-        store.archive.delete(batch.sessionId)
-      }
+      if (previous) store.archive.delete(batch.sessionId)
       return []
     }
     if (signal.aborted || (previous?.token ?? null) !== batch.after) return null
@@ -79,13 +78,16 @@ export async function runReadingThread(
   const host: ArchiveHost = {
     cursors: (ids) => Promise.resolve(ids.map((id) => store.imports.cursor(id))),
     deletedSize: (id) => Promise.resolve(store.imports.deletedSize(id)),
-    exportedLines: (id) => Promise.resolve(store.imports.exportedLines(id)),
+    exportedLines: (id) => reports.ofSession(id, 'exportedLines', id),
     async write(batches) {
       const outcomes: boolean[] = []
       while (batches.length > 0 && !signal.aborted) {
         await (runs.all().length > 0 ? delay(GIVE_WAY_MS) : setImmediate())
         const next = (): Batch[] => batches.splice(0, isInUse() ? 1 : Infinity)
-        outcomes.push(...(await indexer.whenCurrent(() => commit(next()))))
+        // A deleted session comes back under the same ids, so its old rows must be gone first.
+        outcomes.push(
+          ...(await indexer.whenCurrent(() => (store.erasures.deleteSome() ? [] : commit(next())))),
+        )
       }
       return outcomes
     },

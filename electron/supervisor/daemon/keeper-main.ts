@@ -12,8 +12,6 @@ import type { KeeperMessage, KeeperStart } from './keeper'
 
 /** Longer than a worker's limit, since the supervisor blocks on the disk. */
 const MIN_HANG_SECONDS = 6
-/** Rewriting a large database blocks the supervisor. Killing it would only restart the rewrite. */
-const ERASING_HANG_SECONDS = 1800
 /** Time for whoever killed the supervisor to remove its data folder. A waiting client cuts it short. */
 const REVIVAL_DELAY_MS = 1000
 
@@ -24,18 +22,13 @@ async function keep({ pid: supervisor, env, root, revivals, inheritance }: Keepe
     process.send?.('ping', () => undefined)
     return once(process, 'message')
   }
-  const watch = (atLeast: number): (() => void) =>
-    watchForHang(ping, Math.max(hangSecondsIn(env), atLeast), () => {
-      process.kill(supervisor, 'SIGKILL')
-    })
-  let stopWatching = watch(MIN_HANG_SECONDS)
+  const stopWatching = watchForHang(ping, Math.max(hangSecondsIn(env), MIN_HANG_SECONDS), () => {
+    process.kill(supervisor, 'SIGKILL')
+  })
   process.on('message', (message: KeeperMessage) => {
     if (message.kind === 'keys') keys = message.keys
     if (message.kind === 'session' && message.env) sessions.set(message.id, message.env)
     if (message.kind === 'session' && !message.env) sessions.delete(message.id)
-    if (message.kind !== 'erasing') return
-    stopWatching()
-    stopWatching = watch(message.isErasing ? ERASING_HANG_SECONDS : MIN_HANG_SECONDS)
   })
   await disconnected
   stopWatching()

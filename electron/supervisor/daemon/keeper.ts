@@ -4,7 +4,6 @@ import { join } from 'node:path'
 import type { Environment } from '#shared/session-options'
 import type { DataFolder } from '../../client/data-folder'
 import { processEnvironment } from '../../client/launch'
-import type { Housekeeping } from '../archive/housekeeping'
 import type { Credentials } from '../credentials/credentials'
 import type { Environments } from '../credentials/environments'
 import { exportState, type HandoverState } from './handover-state'
@@ -25,14 +24,12 @@ export interface KeeperStart {
 export type KeeperMessage =
   | { kind: 'keys'; keys: HandoverState['keys'] }
   | { kind: 'session'; id: string; env: Environment | undefined }
-  | { kind: 'erasing'; isErasing: boolean }
   | { kind: 'pong' }
 
 interface Dependencies {
   folder: DataFolder
   environments: Environments
   credentials: Credentials
-  housekeeping: Housekeeping
 }
 
 /**
@@ -52,7 +49,6 @@ export class Keeper extends EventEmitter<{ started: [pid: number] }> {
     this.#deps = deps
     this.#revivals = revivals
     deps.environments.on('change', (id, env) => this.#send({ kind: 'session', id, env }))
-    deps.housekeeping.on('erasing', (isErasing) => this.#send({ kind: 'erasing', isErasing }))
     deps.credentials.on('change', () => {
       // One message covers a whole batch of new sessions.
       if (!this.#hasNewKeys) queueMicrotask(this.#sendKeys)

@@ -30,9 +30,9 @@ export class Holds {
     })
   }
 
-  of(id: AgentId, now: number): HeldTime[] {
-    const ongoing = this.#ongoing.get(id)
-    return [...this.#store.insights.holds(id), ...(ongoing ? [{ ...ongoing, end: now }] : [])]
+  ongoing(id: AgentId, now: number): HeldTime | undefined {
+    const hold = this.#ongoing.get(id)
+    return hold && { ...hold, end: now }
   }
 
   #end(id: AgentId): void {

@@ -1,11 +1,8 @@
-import type { SessionId } from '#shared/ids'
-import type { Agent } from '#shared/sessions'
+import type { Agent, Session } from '#shared/sessions'
 import { SPAN_KINDS, type SpanKind, type Lane, type Moment, type Span, type Timeline } from '#shared/insights'
 import { countBefore } from '#shared/sorted'
-import type { Views } from '../agents/views'
 import type { EntryOutline, HeldTime, ItemOutline } from '../store/insights'
 import type { Store } from '../store/store'
-import type { Holds } from './holds'
 import { lengthOf, overlap, union, without, type Interval } from './intervals'
 import type { Outlines } from './outlines'
 
@@ -17,49 +14,40 @@ const MAX_BREAKS = 50
 /** A longer stretch in which nothing goes on is cut out. */
 const BREAK_MS = 60_000
 
-interface Dependencies {
-  store: Store
-  views: Views
-  outlines: Outlines
-  holds: Holds
+/** A session as it stands, with what only the supervisor's memory holds. */
+export interface Present {
+  session: Pick<Session, 'id' | 'capabilities'>
+  now: number
+  members: { agent: Agent; lastSeq: number; hasOpenCalls: boolean; hold: HeldTime | undefined }[]
 }
 
-export class Timelines {
-  readonly #deps: Dependencies
-
-  constructor(deps: Dependencies) {
-    this.#deps = deps
-  }
-
-  async of(id: SessionId): Promise<Timeline> {
-    const { store, views, outlines, holds } = this.#deps
-    const loaded = new Map<string, readonly EntryOutline[]>()
-    // The second pass picks up what was written during the first, so that all agents are read as of one moment.
-    for (let pass = 0; pass < 2; pass++) {
-      for (const agent of store.agents.inSession(id)) loaded.set(agent.id, await outlines.load(agent))
+/** What was stored after `present` was taken is left out, so that all is as of one moment. */
+export function timelineOf(
+  { insights }: Store,
+  outlines: Outlines,
+  { session, now, members }: Present,
+): Timeline {
+  const { capabilities } = session
+  const hasEnded = ({ end }: Interval): boolean => end <= now
+  const items = insights.items(session.id).filter(({ createdAt }) => createdAt <= now)
+  const children = Map.groupBy(
+    members.map(({ agent }) => agent),
+    ({ parentId }) => parentId,
+  )
+  const histories = members.map(({ agent, lastSeq, hasOpenCalls, hold }): History => {
+    const outline = outlines.of(agent).slice(0, lastSeq)
+    return {
+      agent,
+      items,
+      outline,
+      holds: [...insights.holds(agent.id).filter(hasEnded), ...(hold ? [hold] : [])],
+      children: children.get(agent.id) ?? [],
+      requests: capabilities.modelRequests ? insights.requestTimes(agent.id).filter(hasEnded) : null,
+      isImported: !capabilities.message,
+      hasOpenCalls: capabilities.live ? hasOpenCalls : outline.at(-1)?.kind === 'reply',
     }
-    // A millisecond ahead, so that what has only just begun has a length.
-    const now = Date.now() + 1
-    const { session, agents } = views.session(id)
-    const items = store.insights.items(id)
-    const children = Map.groupBy(agents, ({ parentId }) => parentId)
-    const histories = agents.map((agent): History => {
-      const own = loaded.get(agent.id) ?? []
-      return {
-        agent,
-        items,
-        outline: own,
-        holds: holds.of(agent.id, now),
-        children: children.get(agent.id) ?? [],
-        requests: session.capabilities.modelRequests ? store.insights.requestTimes(agent.id) : null,
-        isImported: !session.capabilities.message,
-        hasOpenCalls: !session.capabilities.live
-          ? own.at(-1)?.kind === 'reply'
-          : store.transcripts.openCalls(agent.id).length > 0,
-      }
-    })
-    return layOut(histories, now)
-  }
+  })
+  return layOut(histories, now)
 }
 
 function layOut(histories: History[], now: number): Timeline {
@@ -186,7 +174,7 @@ function activitiesOf(history: History, now: number): Record<SpanKind, Interval[
   const lifetimeOf = ({ createdAt, endedAt }: Agent): Interval => ({ start: createdAt, end: endedAt ?? now })
   const waitOf = ({ createdAt, resolvedAt }: ItemOutline): Interval => ({
     start: createdAt,
-    end: resolvedAt ?? now,
+    end: Math.min(resolvedAt ?? now, now),
   })
   const { model, tool } = workOf(history, now)
   const prompts = items.filter((item) => item.agentId === agent.id && blocksAgent(item)).map(waitOf)

@@ -3,7 +3,7 @@ import { invalid } from '#shared/errors'
 import { MAX_USAGE_DAYS, type UsageReport, type UsageRow } from '#shared/insights'
 import type { CheckedParams } from '#shared/methods'
 import { addTotals, allTokens, NO_TOTALS } from '#shared/usage'
-import type { Spent } from '../store/spending'
+import type { Scope, Spent } from '../store/spending'
 import type { Store } from '../store/store'
 
 export const SESSIONS_LISTED = 10
@@ -12,10 +12,14 @@ const DEFAULT_DAYS = 30
 type UsageParams = CheckedParams<'usage.report'>
 type Keyed<Key> = UsageRow & { key: Key }
 
-export function usageReport(store: Store, params: UsageParams): Omit<UsageReport, 'spending'> {
+export interface Period {
+  since: string
+  days: number
+  scope: Scope
+}
+
+export function usageReport(store: Store, { since, days, scope }: Period): Omit<UsageReport, 'spending'> {
   const { spending, archive, sessions } = store
-  const { since, days } = periodOf(params)
-  const scope = { from: startOf(since), before: startOf(addDays(since, days)), source: params.source }
   const quarters = spending.totals('at', scope)
   const dated = Map.groupBy(quarters, ({ key }) => dayOf(key))
   const dates = Array.from({ length: days }, (_, index) => addDays(since, index))
@@ -39,14 +43,18 @@ export function usageReport(store: Store, params: UsageParams): Omit<UsageReport
   }
 }
 
-function periodOf({ since, until, days }: UsageParams): { since: string; days: number } {
+export function periodOf({ since, until, days, source }: UsageParams): Period {
   const last = until ?? (since && days ? addDays(since, days - 1) : dayOf(Date.now()))
   const first = since ?? addDays(last, 1 - (days ?? DEFAULT_DAYS))
   const count = countDays(first, last)
   if (count < 1) throw invalid('usage.reversed', { first, last })
   if (count > MAX_USAGE_DAYS) throw invalid('usage.tooLong', { days: MAX_USAGE_DAYS })
   if (days !== undefined && days !== count) throw invalid('usage.overdetermined')
-  return { since: first, days: count }
+  return {
+    since: first,
+    days: count,
+    scope: { from: startOf(first), before: startOf(addDays(first, count)), source },
+  }
 }
 
 function rowOf<Key extends string>(key: Key, spent: Spent<unknown>[]): Keyed<Key> {

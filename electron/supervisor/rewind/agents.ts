@@ -1,7 +1,7 @@
 // What a rewind does to agents: those that it stops, and the one whose conversation goes back.
 import { coded } from '#shared/language/coded'
-import { currentBranch } from '#shared/rewind'
-import { textOf } from '#shared/transcript'
+import { abandonedSpans, spanOf } from '#shared/rewind'
+import { textOf, type ReplyEntry } from '#shared/transcript'
 import { promptTokens } from '#shared/usage'
 import type { Lifecycle } from '../agents/lifecycle'
 import { isRunning, type AgentRecord } from '../store/agents'
@@ -46,10 +46,12 @@ export function stopWork(store: Store, lifecycle: Lifecycle, target: Target): vo
 /** Brings an agent's record in line with its conversation, once the rewind's entry has been appended. */
 export function takeConversationBack(store: Store, agent: AgentRecord, { anchor }: Target): void {
   const { agents, transcripts, items } = store
-  const branch = currentBranch(transcripts.after(agent.id, 0))
-  const replies = branch.filter((entry) => entry.kind === 'reply')
-  const tokens = replies.findLast(({ request }) => request)?.request?.tokens
-  const lastReply = replies.at(-1)
+  const abandoned = abandonedSpans(store.checkpoints.jumps(agent.id))
+  // From the end, since what is wanted lies near it and the transcript can be huge.
+  const replies = (): IteratorObject<ReplyEntry> =>
+    transcripts.backwards(agent.id, abandoned).filter((entry) => entry.kind === 'reply')
+  const tokens = replies().find(({ request }) => request)?.request?.tokens
+  const [lastReply] = replies()
   agents.update(agent, {
     contextTokens: tokens ? promptTokens(tokens) + tokens.outputTokens : 0,
     ...(agent.phase === 'completed' && { result: lastReply ? textOf(lastReply.content) : null }),
@@ -72,8 +74,9 @@ export function takeConversationBack(store: Store, agent: AgentRecord, { anchor 
   }
 
   // Allowing a denial would run a call that the conversation no longer holds.
-  const kept = new Set(branch.flatMap((entry) => (entry.kind === 'result' ? [entry.callId] : [])))
-  for (const item of items.ofAgent(agent.id))
-    if (item.status === 'open' && item.kind === 'denial' && !kept.has(item.callId))
-      items.resolve(item, 'cancelled')
+  for (const item of items.ofAgent(agent.id)) {
+    if (item.status !== 'open' || item.kind !== 'denial') continue
+    const result = transcripts.findResult(agent.id, item.callId)
+    if (!result || spanOf(abandoned, result.seq)) items.resolve(item, 'cancelled')
+  }
 }

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path'
 import type { SkipReason } from '#shared/rewind'
 import { canonicalToolName, TOOL_NAMES } from '#shared/tool-calls'
+import type { Reports } from '../reports/reports'
 import type { Deed, Moment } from '../store/checkpoints'
 import type { Store } from '../store/store'
 import { holds } from './coverage'
@@ -18,6 +19,11 @@ const ANY_FILE = ''
 /** Whether the session may have had a part in a change, and why not it alone. `writtenAt` is the file's last write. */
 type Judge = (file: string, writtenAt: number | undefined) => { isOwn: boolean; reason?: SkipReason }
 
+export interface Sources {
+  store: Store
+  reports: Reports
+}
+
 /** Tells from the calls of a session, and of its neighbours in the folder, who changed a file since a moment. */
 export class Blame {
   readonly #moments: Moment[]
@@ -26,17 +32,26 @@ export class Blame {
   /** An outside agent need not report all that it does. */
   readonly #isAllKnown: boolean
 
-  constructor({ checkpoints, sessions }: Store, folder: string, from: Moment) {
+  static async since(from: Moment, folder: string, { store, reports }: Sources): Promise<Blame> {
     const { sessionId } = from
-    this.#moments = checkpoints.moments(sessionId)
-    const since = this.#startOfWork(from)
+    const moments = store.checkpoints.moments(sessionId)
+    const since = startOfWork(moments, from)
+    const isAllKnown = store.sessions.get(sessionId).capabilities.modelRequests
     const isHere = ({ cwd }: Deed): boolean => holds(cwd, folder) || holds(folder, cwd)
-    this.#own = checkpoints.deeds(sessionId, since).filter(canChangeFiles)
-    this.#theirs = checkpoints
-      .neighbours(sessionId, folder, since)
-      .flatMap((neighbour) => checkpoints.deeds(neighbour, since))
-      .filter((deed) => canChangeFiles(deed) && (fileOf(deed) !== ANY_FILE || isHere(deed)))
-    this.#isAllKnown = sessions.get(sessionId).capabilities.modelRequests
+    const [own = [], ...others] = await Promise.all(
+      [sessionId, ...store.checkpoints.neighbours(sessionId, folder, since)].map(async (id) =>
+        (await reports.ofSession(id, 'deeds', id, since)).filter(canChangeFiles),
+      ),
+    )
+    const theirs = others.flat().filter((deed) => fileOf(deed) !== ANY_FILE || isHere(deed))
+    return new Blame(moments, own, theirs, isAllKnown)
+  }
+
+  private constructor(moments: Moment[], own: Deed[], theirs: Deed[], isAllKnown: boolean) {
+    this.#moments = moments
+    this.#own = own
+    this.#theirs = theirs
+    this.#isAllKnown = isAllKnown
   }
 
   /** Judges the changes between the moment and `end`. */
@@ -47,7 +62,7 @@ export class Blame {
     const [ownFiles, theirFiles] = [filesOf(own), filesOf(theirs)]
     // A command from earlier in the same stretch may still be running in the background.
     const ranCommands =
-      !this.#isAllKnown || filesOf(during(this.#own, this.#startOfWork(moment), end)).has(ANY_FILE)
+      !this.#isAllKnown || filesOf(during(this.#own, startOfWork(this.#moments, moment), end)).has(ANY_FILE)
     const writesOnlyInCalls = this.#isAllKnown && moment.author === 'agents'
 
     // An edit tells when the file was written before it, which may have been by the user.
@@ -72,12 +87,12 @@ export class Blame {
       return { isOwn: true, reason: reasons.find(Boolean) }
     }
   }
+}
 
-  #startOfWork(moment: Moment): number {
-    const position = this.#moments.findIndex(({ id }) => id === moment.id)
-    const before = this.#moments.slice(0, position)
-    return (before[before.findLastIndex(({ author }) => author === 'others') + 1] ?? moment).at
-  }
+function startOfWork(moments: Moment[], moment: Moment): number {
+  const position = moments.findIndex(({ id }) => id === moment.id)
+  const before = moments.slice(0, position)
+  return (before[before.findLastIndex(({ author }) => author === 'others') + 1] ?? moment).at
 }
 
 function during(deeds: Deed[], from: number, to: number): Deed[] {

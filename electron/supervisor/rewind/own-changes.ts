@@ -4,6 +4,7 @@ import { fromRaw } from '../../git/checkpoints/plumbing'
 import type { Difference, Snapshot } from '../../git/checkpoints/vault'
 import { runWithStdin, type Git } from '../../git/git'
 import { withScratchIndex } from '../../git/snapshot'
+import type { Reports } from '../reports/reports'
 import type { Store } from '../store/store'
 import type { Checkpoints } from './checkpoints'
 import type { Coverage } from './coverage'
@@ -12,11 +13,13 @@ import { planRewind } from './plan'
 /** What a session has changed in a folder that it shares with the user and with other sessions. */
 export class OwnChanges {
   readonly #store: Store
+  readonly #reports: Reports
   readonly #checkpoints: Checkpoints
   /** A review asks again for each file that it shows. */
   #last: { key: string; trees: Trees } | undefined
 
-  constructor(store: Store, checkpoints: Checkpoints) {
+  constructor(store: Store, checkpoints: Checkpoints, reports: Reports) {
+    this.#reports = reports
     this.#store = store
     this.#checkpoints = checkpoints
   }
@@ -48,7 +51,8 @@ export class OwnChanges {
     const [folder = ''] = folders
     const [start] = this.#store.checkpoints.moments(id)
     if (!start) return undefined
-    const { own, skipped } = await planRewind(this.#store, coverage, start, folder, {
+    const sources = { store: this.#store, reports: this.#reports }
+    const { own, skipped } = await planRewind(sources, coverage, start, folder, {
       snapshot: now,
       fault: null,
     })

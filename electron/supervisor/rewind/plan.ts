@@ -6,8 +6,7 @@ import { fromRaw, onDisk, type RawPath } from '../../git/checkpoints/plumbing'
 import { statsOf, type FileChange } from '../../git/checkpoints/restore'
 import { isAmong, type Snapshot } from '../../git/checkpoints/vault'
 import type { FolderState, Moment } from '../store/checkpoints'
-import type { Store } from '../store/store'
-import { Blame } from './blame'
+import { Blame, type Sources } from './blame'
 import { areaOf, rootOf, type Coverage } from './coverage'
 
 export interface FolderPlan {
@@ -58,12 +57,13 @@ export async function planBetween(
 
 /** The plan for taking an area from its state `now` back to a checkpoint. */
 export async function planRewind(
-  store: Store,
+  sources: Sources,
   coverage: Coverage,
   checkpoint: Moment,
   area: string,
   now: Pick<FolderState, 'snapshot' | 'fault'>,
 ): Promise<FolderPlan> {
+  const { store } = sources
   const folder = rootOf(coverage, area)
   const all = store.checkpoints.moments(checkpoint.sessionId)
   const states = new Map(
@@ -99,7 +99,7 @@ export async function planRewind(
   }
   const writtenAt = new Map<RawPath, number | undefined>()
   for (const { path } of plan.changes) writtenAt.set(path, (await statsOf(onDisk(folder, path)))?.ctimeMs)
-  const blame = new Blame(store, area, checkpoint)
+  const blame = await Blame.since(checkpoint, area, sources)
   const reasons = new Map<RawPath, SkipReason>()
   const own = new Set<RawPath>()
   for (const [index, { moment, tree }] of steps.entries()) {

@@ -17,6 +17,7 @@ import { realPathOf } from '../../git/project'
 import { shownPath } from '../../platform/paths'
 import type { Lifecycle } from '../agents/lifecycle'
 import type { Commands } from '../agents/commands'
+import type { Reports } from '../reports/reports'
 import type { AgentRecord } from '../store/agents'
 import type { Moment, Restoration } from '../store/checkpoints'
 import type { Store } from '../store/store'
@@ -31,6 +32,7 @@ const MAX_NAMED_FILES = 50
 
 interface Dependencies {
   store: Store
+  reports: Reports
   checkpoints: Checkpoints
   commands: Commands
   lifecycle: Lifecycle
@@ -64,7 +66,9 @@ export class Rewinds {
       const coverage = checkpoints.coverageOf(sessionId)
       const plans: FolderPlan[] = []
       for (const area of areasOf(coverage))
-        plans.push(await planRewind(store, coverage, target, area, await checkpoints.stateOf(coverage, area)))
+        plans.push(
+          await planRewind(this.#deps, coverage, target, area, await checkpoints.stateOf(coverage, area)),
+        )
       const shown = (folder: string, path: RawPath): string => nameOf(coverage, folder, path)
       return {
         changes: plans.flatMap(({ folder, changes }) =>
@@ -88,14 +92,15 @@ export class Rewinds {
 
   /** What going back would do to one file of a preview. Null if that is too long to show. */
   diff(sessionId: SessionId, id: string, name: string): Promise<string | null> {
-    const { store, checkpoints } = this.#deps
+    const { checkpoints } = this.#deps
     const target = this.#find(sessionId, id)
     return checkpoints.inTurn(sessionId, async () => {
       const coverage = checkpoints.coverageOf(sessionId)
       const file = resolve(coverage.folders[0] ?? '', name)
       const area = areaOf(coverage, file)
       const plan =
-        area && (await planRewind(store, coverage, target, area, await checkpoints.stateOf(coverage, area)))
+        area &&
+        (await planRewind(this.#deps, coverage, target, area, await checkpoints.stateOf(coverage, area)))
       if (!plan || !plan.trees) throw conflict('rewind.uncovered', { path: name })
       const git = coverage.vault.git(coverage.env)
       const trees = { ...plan.trees, git, shared: new Set<string>() }
@@ -120,7 +125,7 @@ export class Rewinds {
       if (only === 'conversation') return []
       const plans: FolderPlan[] = []
       for (const area of areasOf(coverage))
-        plans.push(await planRewind(store, coverage, target, area, this.#stateAt(present, area)))
+        plans.push(await planRewind(this.#deps, coverage, target, area, this.#stateAt(present, area)))
       // Rewinding the conversation alone would look like success.
       const faults = plans.flatMap(({ fault }) => fault ?? [])
       const remedy = isAble ? [coded('rewind.conversationAlone')] : []
@@ -158,9 +163,9 @@ export class Rewinds {
   }
 
   /** Takes one call's edit out of its file, and keeps what has changed around it. */
-  revertEdit(agent: AgentRecord, callId: string, commit: Commit): Promise<RewindResult> {
-    const { store } = this.#deps
-    const edit = store.checkpoints.edit(agent.id, callId)
+  async revertEdit(agent: AgentRecord, callId: string, commit: Commit): Promise<RewindResult> {
+    const { store, reports } = this.#deps
+    const edit = await reports.ofSession(agent.sessionId, 'edit', agent.id, callId)
     const name = edit && fileOfEdit(edit.diff)
     if (!edit || !name) throw invalid('rewind.noEdit')
     const mayBeExcerpt = !store.sessions.get(agent.sessionId).capabilities.modelRequests

@@ -14,7 +14,8 @@ import type { AllowRules } from '../inbox/always-allow'
 import type { Denials } from '../inbox/denials'
 import type { Inbox } from '../inbox/inbox'
 import type { Inspector } from '../insights/inspector'
-import type { Timelines } from '../insights/timeline'
+import type { Timelines } from '../insights/timelines'
+import type { Reports } from '../reports/reports'
 import type { Landing } from '../landing/landing'
 import type { MergeQueue } from '../landing/merge-queue'
 import type { Publisher } from '../landing/pulls/publisher'
@@ -69,6 +70,7 @@ export interface Modules {
   merges: MergeQueue
   ownChanges: OwnChanges
   pool: WorkerPool
+  reports: Reports
   rewinds: Rewinds
   publisher: Publisher
   pullTracker: PullTracker

@@ -127,7 +127,7 @@ export class ArchiveMetadataTable extends Table {
     )
   }
 
-  /** Removes the session and every row that refers to it. */
+  /** Removes the session and the rows that refer to it, but leaves its entries and requests to `ErasureTable`. */
   delete(sessionId: SessionId): void {
     this.db.run('DELETE FROM sessions WHERE id = ?', sessionId)
     this.announce({ sessionId })

@@ -1,3 +1,4 @@
+import { closeSync, openSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
 import { codedOf, conflict, TreelineError } from '#shared/errors'
 import { coded } from '#shared/language/coded'
@@ -11,6 +12,8 @@ interface Write {
   reject: (error: unknown) => void
 }
 
+const FIRST_FORMAT_THAT_OVERWRITES = 5
+
 /** The connection, its transactions, and the effects that wait for them. It knows no table. */
 export class Database {
   readonly path: string
@@ -20,18 +23,24 @@ export class Database {
   readonly #statements = new Map<string, Sqlite.Statement>()
   #effects: (() => void)[] = []
   #group: Write[] = []
+  #file: number | undefined
   /** Once set, nothing more is written. */
   #damage: StorageError | undefined
 
-  constructor(path: string, migrations: readonly string[] = MIGRATIONS, secrets = new Secrets()) {
+  constructor(
+    path: string,
+    migrations: readonly string[] | 'read-only' = MIGRATIONS,
+    secrets = new Secrets(),
+  ) {
     this.secrets = secrets
     this.path = path
     let sqlite: Sqlite.Database | undefined
     try {
-      checkHealth(path, migrations.length)
-      this.#sqlite = sqlite = new Sqlite(path)
+      const readonly = migrations === 'read-only'
+      if (!readonly) checkHealth(path, migrations.length)
+      this.#sqlite = sqlite = new Sqlite(path, { readonly })
       this.#atomically = sqlite.transaction((work: () => unknown) => work())
-      this.#migrate(migrations)
+      if (!readonly) this.#migrate(migrations)
     } catch (error) {
       sqlite?.close()
       if (error instanceof TreelineError) throw error
@@ -87,6 +96,15 @@ export class Database {
 
   /* eslint-enable @typescript-eslint/no-unnecessary-type-parameters */
 
+  /** Not through `run`, since some take effect as they are prepared, and so only once. */
+  pragma(text: string): number {
+    try {
+      return Number(this.#sqlite.pragma(text, { simple: true }))
+    } catch (error) {
+      throw this.#explain(error)
+    }
+  }
+
   /** Writes a whole row. Its keys are column names, and never come from outside. */
   insert(table: string, row: Record<string, unknown>): void {
     const columns = Object.keys(row)
@@ -129,6 +147,15 @@ export class Database {
   close(): void {
     this.#commitGroup(this.#group.splice(0))
     this.#sqlite.close()
+    if (this.#file !== undefined) closeSync(this.#file)
+    this.#file = undefined
+  }
+
+  /** The file's descriptor. It lasts as long as the connection, since closing it would drop SQLite's locks too. */
+  get file(): number {
+    if (this.#damage) throw this.#damage
+    if (!this.#sqlite.open) throw new Error('The database is closed.')
+    return (this.#file ??= openSync(this.path, 'r+'))
   }
 
   #commit<T>(work: () => T): T {
@@ -205,9 +232,14 @@ export class Database {
     this.#sqlite.pragma('wal_autocheckpoint = 4000')
     if (version === migrations.length) return
     if (version > 0) backUp(this.#sqlite, version)
+    // What earlier formats deleted still lies in their free pages, where erasing does not look.
+    if (version > 0 && version < FIRST_FORMAT_THAT_OVERWRITES) this.#sqlite.exec('VACUUM')
+    // Lets a migration edit the schema's text.
+    this.#sqlite.unsafeMode(true)
     this.transaction(() => {
       for (const migration of migrations.slice(version)) this.#sqlite.exec(migration)
       this.#sqlite.pragma(`user_version = ${migrations.length}`)
     })
+    this.#sqlite.unsafeMode(false)
   }
 }

@@ -1,17 +1,34 @@
 import { readdirSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
-import type { SessionId } from '#shared/ids'
+import type { AgentId, SessionId } from '#shared/ids'
 import { Database } from './database'
 import { MIGRATIONS } from './migrations'
-import { SearchTable } from './search'
+import { scrub } from './scrub'
 import { Table } from './table'
 
-/** A few milliseconds' worth of the search index. */
-const MERGE_PAGES = 200
-const FIRST_FORMAT_WITH_SEARCH = 2
+// Each is a few milliseconds' worth.
+const STEP_ROWS = 200
+const STEP_BYTES = 512 * 1024
+const MERGE_PAGES = 100
 
-/** The deleted sessions whose text may still lie in a file: SQLite deletes a row long before it overwrites it. */
+const FIRST_FORMAT_WITH_SEARCH = 2
+const IN_IDS = 'IN (SELECT value FROM json_each(@ids))'
+/** SQLite gives the ids of the last entries out again once they are gone. */
+const REINDEX_REUSED_IDS =
+  'UPDATE archiveState SET indexedUpTo = min(indexedUpTo, coalesce((SELECT max(id) FROM entries), 0))'
+const IS_LIVE_COPY = 'isCopy AND EXISTS (SELECT 1 FROM agents WHERE id = copy.agentId)'
+
+/** The copy of the database that an upgrade left. */
+export interface Backup {
+  path: string
+  format: number
+}
+
+/**
+ * What is left of deleted sessions. Deleting one removes its small rows at once, so that nothing leads to it. Its
+ * entries and requests follow in steps, and then their text is cleared out of the index and the file.
+ */
 export class ErasureTable extends Table {
   /** In the transaction that deletes the session. */
   add(id: SessionId): void {
@@ -23,44 +40,119 @@ export class ErasureTable extends Table {
     return this.db.column('SELECT sessionId FROM erasures')
   }
 
-  /**
-   * Clears them out of the database, its log, its index and its backups. Rewriting a file blocks, so one that
-   * is over `maxRewriteBytes` has only its deleted rows zeroed, and they stay pending.
-   */
-  async erase(ids: readonly SessionId[], maxRewriteBytes: number): Promise<void> {
-    let isDone = await scrub(this.db, maxRewriteBytes)
-    const [folder, name] = [dirname(this.db.path), basename(this.db.path)]
-    for (const file of readdirSync(folder)) {
-      const [, format] = /^\.v(\d+)\.backup$/.exec(file.replace(name, '')) ?? []
-      if (format && !(await eraseInBackup(join(folder, file), Number(format), ids, maxRewriteBytes)))
-        isDone = false
+  finish(ids: readonly SessionId[]): void {
+    this.db.run(`DELETE FROM erasures WHERE sessionId ${IN_IDS}`, { ids: JSON.stringify(ids) })
+  }
+
+  /** Deletes a few of the rows that deleted agents have left, and says whether there were any. */
+  deleteSome(): boolean {
+    const agent = this.db.get<{ id: AgentId; wasImported: number }>('SELECT * FROM deletedAgents LIMIT 1')
+    if (!agent) return false
+    this.db.transaction(() => {
+      if (this.#deleteRequests(agent.id, agent.wasImported === 1) || this.#deleteEntries(agent.id)) return
+      this.db.run('DELETE FROM deletedAgents WHERE id = ?', agent.id)
+    })
+    return true
+  }
+
+  async deleteRows(): Promise<void> {
+    while (this.deleteSome()) await setImmediate()
+  }
+
+  /** Clears the rows deleted so far out of the database, its log and its index, while writing goes on. */
+  async erase(): Promise<void> {
+    const changes = (): number => this.db.value('SELECT total_changes()') ?? 0
+    // The index drops a deleted entry's words only when it merges. A negative count starts a merge of all of it.
+    for (let pages = -MERGE_PAGES; ; pages = MERGE_PAGES) {
+      const before = changes()
+      this.db.run(`INSERT INTO search (search, rank) VALUES ('merge', ${pages})`)
+      if (changes() - before < 2) break
+      await setImmediate()
     }
-    if (isDone)
+    await scrub(this.db)
+  }
+
+  /** Gives the disk its space back, if a quarter of the file is free. It blocks while it rewrites the rest. */
+  shrink(): void {
+    if (this.db.pragma('freelist_count') * 4 > this.db.pragma('page_count')) this.db.run('VACUUM')
+  }
+
+  backups(): Backup[] {
+    const [folder, name] = [dirname(this.db.path), basename(this.db.path)]
+    return readdirSync(folder).flatMap((file) => {
+      const [, format] = /^\.v(\d+)\.backup$/.exec(file.replace(name, '')) ?? []
+      return format ? [{ path: join(folder, file), format: Number(format) }] : []
+    })
+  }
+
+  #deleteEntries(agentId: AgentId): boolean {
+    const step = this.db.column<number>(
+      `SELECT id FROM (
+        SELECT id, sum(size) OVER (ORDER BY id) - size earlier
+        FROM (SELECT id, octet_length(body) size FROM entries WHERE agentId = ? ORDER BY seq LIMIT ${STEP_ROWS}))
+      WHERE earlier < ${STEP_BYTES}`,
+      agentId,
+    )
+    const ids = { ids: JSON.stringify(step) }
+    this.db.run(`DELETE FROM search WHERE rowid ${IN_IDS}`, ids)
+    this.db.run(`DELETE FROM entries WHERE id ${IN_IDS}`, ids)
+    this.db.run(REINDEX_REUSED_IDS)
+    return step.length > 0
+  }
+
+  #deleteRequests(agentId: AgentId, wasImported: boolean): boolean {
+    // With all the parts of each.
+    const step = this.db.column<number>(
+      `WITH first AS MATERIALIZED (SELECT id, key FROM requests WHERE agentId = @agentId LIMIT ${STEP_ROWS})
+      SELECT id FROM first
+      UNION SELECT part.id FROM first CROSS JOIN requests part ON part.key = first.key AND part.agentId = @agentId`,
+      { agentId },
+    )
+    const ids = { ids: JSON.stringify(step) }
+    // An import's spend went with it, so the first copy of each of its requests counts from now on.
+    if (wasImported) {
       this.db.run(
-        'DELETE FROM erasures WHERE sessionId IN (SELECT value FROM json_each(?))',
-        JSON.stringify(ids),
+        `UPDATE requests SET isCopy = 0 WHERE isCopy AND (agentId, startedAt) IN (
+          SELECT (SELECT agentId FROM requests copy
+            WHERE ${IS_LIVE_COPY} AND (copy.key IS NULL OR counted.key IS NULL) AND startedAt = counted.startedAt
+              AND (model, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens) = (counted.model,
+                counted.inputTokens, counted.outputTokens, counted.cacheReadTokens, counted.cacheWriteTokens)
+            ORDER BY id LIMIT 1), startedAt
+          FROM requests counted WHERE NOT isCopy AND id ${IN_IDS}
+            AND NOT EXISTS (SELECT 1 FROM requests copy WHERE key = counted.key AND ${IS_LIVE_COPY}))`,
+        ids,
       )
+      this.db.run(
+        `UPDATE requests SET isCopy = 0 WHERE (key, agentId) IN (
+          SELECT key, (SELECT agentId FROM requests copy WHERE key = counted.key AND ${IS_LIVE_COPY} ORDER BY id LIMIT 1)
+          FROM requests counted WHERE NOT isCopy AND id ${IN_IDS})`,
+        ids,
+      )
+    }
+    this.db.run(`DELETE FROM requests WHERE id ${IN_IDS}`, ids)
+    return step.length > 0
   }
 }
 
-async function eraseInBackup(
-  path: string,
-  format: number,
-  ids: readonly SessionId[],
-  maxRewriteBytes: number,
-): Promise<boolean> {
+/** It blocks while it rewrites the file. */
+export function eraseInBackup({ path, format }: Backup, ids: readonly SessionId[]): void {
   const db = new Database(path, MIGRATIONS.slice(0, format))
   try {
     const hasSearch = format >= FIRST_FORMAT_WITH_SEARCH
-    const search = new SearchTable(db, () => undefined)
     db.transaction(() => {
       for (const id of ids) {
-        if (hasSearch) search.forget(id)
+        const own = 'agentId IN (SELECT id FROM agents WHERE sessionId = ?)'
+        if (hasSearch) db.run(`DELETE FROM search WHERE rowid IN (SELECT id FROM entries WHERE ${own})`, id)
+        db.run(`DELETE FROM entries WHERE ${own}`, id)
         db.run('DELETE FROM sessions WHERE id = ?', id)
         forgetResults(db, id)
       }
+      if (!hasSearch) return
+      db.run(REINDEX_REUSED_IDS)
+      db.run("INSERT INTO search (search) VALUES ('optimize')")
     })
-    return await scrub(db, maxRewriteBytes, { hasSearch })
+    db.run('VACUUM')
+    if (db.pragma('wal_checkpoint(TRUNCATE)') !== 0) throw new Error(`Another program is reading ${path}.`)
   } finally {
     db.close()
   }
@@ -69,22 +161,4 @@ async function eraseInBackup(
 /** A command's result may quote the session. A task's result does not name its session, so all of those go. */
 function forgetResults(db: Database, id: SessionId): void {
   db.run("UPDATE commands SET result = 'null' WHERE instr(result, ?) OR result ->> 'subject' IS NOT NULL", id)
-}
-
-/** Returns whether the file is now free of deleted text. */
-async function scrub(db: Database, maxRewriteBytes: number, { hasSearch = true } = {}): Promise<boolean> {
-  const changes = (): number => db.value('SELECT total_changes()') ?? 0
-  // The index drops a deleted entry's words only when it merges. A negative count starts a merge of all of it.
-  for (let pages = -MERGE_PAGES; hasSearch; pages = MERGE_PAGES) {
-    const before = changes()
-    db.run(`INSERT INTO search (search, rank) VALUES ('merge', ${pages})`)
-    if (changes() - before < 2) break
-    await setImmediate()
-  }
-  // `secure_delete` misses the copies that SQLite leaves behind when it moves rows between pages.
-  const bytes = db.value<number>('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size')
-  const mayRewrite = bytes !== undefined && bytes <= maxRewriteBytes
-  if (mayRewrite) db.run('VACUUM')
-  const checkpoint = db.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')
-  return mayRewrite && checkpoint?.busy === 0
 }

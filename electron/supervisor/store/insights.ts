@@ -40,11 +40,19 @@ export type ItemOutline = Pick<
 
 /** What the timeline and the inspector read: when things happened and how large they were, not what they say. */
 export class InsightTable extends Table {
-  outline(agentId: AgentId, after: number, limit: number): EntryOutline[] {
+  /** Whether a session's transcripts are no larger than this. It reads no entry. */
+  isWithin(sessionId: SessionId, { entries, bytes }: { entries: number; bytes: number }): boolean {
+    const sql = `SELECT count(*) <= @entries AND total(size) <= @bytes FROM (
+      SELECT octet_length(body) size FROM agents JOIN entries ON agentId = agents.id
+      WHERE sessionId = @sessionId LIMIT @entries + 1)`
+    return this.db.value(sql, { sessionId, entries, bytes }) === 1
+  }
+
+  outline(agentId: AgentId, after: number): EntryOutline[] {
     const sql = `SELECT seq, at, body ->> 'kind' kind, body ->> 'callId' callId, body ->> 'from' "from",
         body ->> 'durationMs' durationMs
-      FROM entries WHERE agentId = ? AND seq > ? ORDER BY seq LIMIT ?`
-    return this.db.all(sql, agentId, after, limit)
+      FROM entries WHERE agentId = ? AND seq > ? ORDER BY seq`
+    return this.db.all(sql, agentId, after)
   }
 
   requestTimes(agentId: AgentId): { start: number; end: number }[] {

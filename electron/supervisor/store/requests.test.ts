@@ -56,7 +56,10 @@ function upgraded(sessions: Sessions) {
     }))
     store.requests.import(id, requests, {})
   }
-  const remove = (id: string) => db.run('DELETE FROM sessions WHERE id = ?', id)
+  const remove = (id: any) => {
+    store.archive.delete(id)
+    while (store.erasures.deleteSome());
+  }
   const spend = () =>
     Object.fromEntries(db.all<any>('SELECT sessionId, outputTokens FROM spend').map(Object.values))
   return { read, remove, spend }

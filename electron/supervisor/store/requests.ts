@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto'
+import { setImmediate } from 'node:timers/promises'
 import { countsMore, type BilledPart } from '#shared/billing'
 import type { AgentId, SessionId } from '#shared/ids'
 import { costOf, describeModel, type ModelTable } from '#shared/models'
 import { addUsage, NO_USAGE, type Tokens, type Usage } from '#shared/usage'
 import { Table, type AgentRef } from './table'
 
+const PAGE = 500
 const QUARTER_HOUR_MS = 15 * 60 * 1000
 
 /** A cost that the runtime reported is kept, even an unknown one. Any other is worked out from the model's prices. */
@@ -174,15 +176,24 @@ export class RequestTable extends Table {
     return billing && billing !== 'plan'
   }
 
-  /** Oldest first. */
-  inSession(sessionId: SessionId): RequestRecord[] {
-    const rows = this.db.all<PartRow>(`SELECT * FROM requests WHERE ${IN_SESSION} ORDER BY id`, { sessionId })
+  lastId(): number {
+    return this.db.value('SELECT max(id) FROM requests') ?? 0
+  }
+
+  /** Oldest first, up to the row `last`. It yields to the event loop between pages. */
+  async ofAgent({ id, sessionId }: AgentRef, last: number): Promise<RequestRecord[]> {
+    const sql = `SELECT * FROM requests WHERE agentId = ? AND id > ? AND id <= ? ORDER BY id LIMIT ${PAGE}`
     const requests = new Map<string, RequestRecord>()
-    for (const row of rows) {
-      const { agentId, startedAt, endedAt, share } = row
-      const key = row.key ?? `${sessionId}:${row.id}`
-      const parts = [...(requests.get(key)?.parts ?? []), partOf(row)]
-      requests.set(key, { key, agentId, parts, startedAt, endedAt, share })
+    for (let after = 0; after < last;) {
+      const rows = this.db.all<PartRow>(sql, id, after, last)
+      for (const row of rows) {
+        const { agentId, startedAt, endedAt, share } = row
+        const key = row.key ?? `${sessionId}:${row.id}`
+        const parts = [...(requests.get(key)?.parts ?? []), partOf(row)]
+        requests.set(key, { key, agentId, parts, startedAt, endedAt, share })
+      }
+      after = rows[PAGE - 1]?.id ?? last
+      await setImmediate()
     }
     return [...requests.values()]
   }

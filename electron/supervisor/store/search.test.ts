@@ -91,8 +91,10 @@ test('a filter narrows a search, and a deleted session’s words do not pass to 
   add('a', 'Shared')
   const id = add('b', 'SHARED secret')
   expect(marked('shared', { project: '/a' })).toEqual(['Shared'])
-  store.search.forget(id)
   store.archive.delete(id)
+  // Its entries are still there, and must not use up the limit.
+  expect(store.search.find('shared', {}, 1).map(({ snippet }) => snippet)).toEqual(['Shared'])
+  while (store.erasures.deleteSome());
   add('c', 'fresh')
   expect(store.search.find('secret', {}, 10)).toEqual([])
   expect([marked('shared'), marked('fresh')]).toEqual([['Shared'], ['fresh']])

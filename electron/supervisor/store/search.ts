@@ -53,21 +53,6 @@ export class SearchTable extends Table {
     if (last) this.db.run('UPDATE archiveState SET indexedUpTo = ?', last.id)
   }
 
-  /** Call it before the session's entries are deleted, in the same transaction. */
-  forget(sessionId: SessionId): void {
-    const agents = '(SELECT id FROM agents WHERE sessionId = ?)'
-    this.db.run(
-      `DELETE FROM search WHERE rowid IN (SELECT id FROM entries WHERE agentId IN ${agents})`,
-      sessionId,
-    )
-    // SQLite gives the ids of the last entries out again once they are gone.
-    const lastKept = `SELECT id FROM entries WHERE +agentId NOT IN ${agents} ORDER BY id DESC LIMIT 1`
-    this.db.run(
-      `UPDATE archiveState SET indexedUpTo = min(indexedUpTo, coalesce((${lastKept}), 0))`,
-      sessionId,
-    )
-  }
-
   /** Sessions that match by their title alone come first. */
   find(typed: string, filter: ArchiveFilter, limit: number): SearchHit[] {
     const query = parseQuery(typed)
@@ -146,8 +131,13 @@ export class SearchTable extends Table {
   #match(expression: string, { from, to, ...filter }: ArchiveFilter, limit: number): number[] {
     const session = conditionOf(filter)
     const agents = `SELECT id FROM agents WHERE sessionId IN (SELECT sessionId FROM filings WHERE ${session.sql})`
-    const inSession = session.params.length > 0 ? `+agentId IN (${agents})` : 'TRUE'
-    const isFiltered = session.params.length > 0 || (from ?? to) !== undefined
+    const inSession =
+      session.params.length > 0 ? `+agentId IN (${agents})` : '+agentId NOT IN (SELECT id FROM deletedAgents)'
+    // A deleted session's entries stay in the index for a moment.
+    const isFiltered =
+      session.params.length > 0 ||
+      (from ?? to) !== undefined ||
+      this.db.exists('SELECT 1 FROM deletedAgents LIMIT 1')
     const inFilter = isFiltered
       ? `EXISTS (SELECT 1 FROM entries WHERE id = search.rowid AND at BETWEEN ? AND ? AND ${inSession})`
       : 'TRUE'

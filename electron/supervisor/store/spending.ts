@@ -19,7 +19,7 @@ export interface Spent<Key> extends Totals {
 }
 
 /** Times are midnights. */
-interface Scope {
+export interface Scope {
   from: number
   before?: number
   source?: UsageSource
@@ -45,6 +45,16 @@ export class SpendingTable extends Table {
   totals<By extends keyof Keys>(by: By, { from, before = Infinity, source }: Scope): Spent<Keys[By]>[] {
     const condition = 'at >= @from AND at < @before AND source = coalesce(@source, source)'
     return this.#totals(by, condition, { from, before, source: source ?? null })
+  }
+
+  /** Whether the period has no more than this many rows. */
+  isWithin({ from, before = Infinity }: Scope, rows: number): boolean {
+    return !this.db.exists(
+      'SELECT 1 FROM spend WHERE at >= ? AND at < ? LIMIT 1 OFFSET ?',
+      from,
+      before,
+      rows,
+    )
   }
 
   /** What the session's budget is held against, by model. */

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import type { AgentId, ItemId } from '#shared/ids'
+import { spanOf, type Span } from '#shared/rewind'
 import {
   callsOf,
   type Entry,
@@ -81,6 +82,15 @@ export class TranscriptTable extends Table {
     }
   }
 
+  /** The last entry first, passing over the `skipped` spans. It reads no further than it is asked. */
+  *backwards(agentId: AgentId, skipped: readonly Span[]): Generator<Entry, undefined> {
+    for (let seq = this.lastSeq(agentId); seq > 0; seq--) {
+      const span = spanOf(skipped, seq)
+      if (span) seq = span.first
+      else yield* this.before(agentId, seq + 1, 1)
+    }
+  }
+
   /** The user's last messages as they were typed, newest first. */
   typedByUser(agentId: AgentId, limit: number): string[] {
     const sql = `SELECT coalesce(body ->> 'display', body ->> '$.content[0].text', '') text FROM entries
@@ -93,11 +103,16 @@ export class TranscriptTable extends Table {
     return this.db.exists(sql, agentId)
   }
 
-  resultOf(agentId: AgentId, callId: string): ResultEntry {
+  findResult(agentId: AgentId, callId: string): (ResultEntry & Entry) | undefined {
     const sql = `SELECT seq, at, body FROM entries
       WHERE agentId = ? AND body ->> 'kind' = 'result' AND body ->> 'callId' = ? ORDER BY seq DESC LIMIT 1`
     const [entry] = this.db.all<EntryRow>(sql, agentId, callId).map(toEntry)
-    if (entry?.kind !== 'result') throw new Error(`The call ${callId} has no result.`)
+    return entry?.kind === 'result' ? entry : undefined
+  }
+
+  resultOf(agentId: AgentId, callId: string): ResultEntry {
+    const entry = this.findResult(agentId, callId)
+    if (!entry) throw new Error(`The call ${callId} has no result.`)
     return entry
   }
 

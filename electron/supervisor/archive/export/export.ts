@@ -15,7 +15,7 @@ export function exportedFiles(
   { session, agents }: SessionView,
   format: ExportFormat,
 ): ExportFile[] {
-  const requests = Map.groupBy(store.requests.inSession(session.id), ({ agentId }) => agentId)
+  const lastRequest = store.requests.lastId()
   const exported: Exported = {
     session,
     members: agents.map((agent) => {
@@ -27,7 +27,7 @@ export function exportedFiles(
         cwd,
         phase,
         denials,
-        requests: requests.get(agent.id) ?? [],
+        requests: () => store.requests.ofAgent(agent, lastRequest),
         pages: () => store.transcripts.pages(agent.id, last),
       }
     }),

@@ -7,7 +7,7 @@ import type { RequestRecord } from '../../store/requests'
 export interface ExportedAgent extends Pick<AgentRecord, 'cwd' | 'phase'> {
   agent: Agent
   denials: Item[]
-  requests: RequestRecord[]
+  requests: () => Promise<RequestRecord[]>
   /** Its transcript, from the start each time. */
   pages: () => AsyncIterable<Entry[]>
 }

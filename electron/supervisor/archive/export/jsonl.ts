@@ -45,7 +45,8 @@ async function* lines(
   transcript: ClaudeTranscript,
   counted: Set<string>,
 ): AsyncGenerator<string> {
-  const { agent, phase, requests } = member
+  const { agent, phase } = member
+  const requests = await member.requests()
   const totals = await largestCounts(member)
   const unwritten = new Map<string, Tokens>()
   for (const part of requests.flatMap(({ parts, share }) => (share === 'compactionUsage' ? [] : parts))) {

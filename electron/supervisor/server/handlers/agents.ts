@@ -12,7 +12,7 @@ import type { Modules } from '../modules'
 
 export function agentHandlers(modules: Modules): Handlers<'agents'> {
   const { store, denials, views, lifecycle, delegation, watch } = modules
-  const { mailbox, dispatcher, credentials, environments, archive, inspector } = modules
+  const { mailbox, dispatcher, credentials, environments, archive, inspector, reports } = modules
 
   /** Answers once the processes that the change stopped are gone. */
   async function changeAgent(
@@ -91,6 +91,9 @@ export function agentHandlers(modules: Modules): Handlers<'agents'> {
       }),
     'agents.get': ({ id }) => views.agent(findAgent(store, id).id),
     'agents.setup': ({ id }) => inspector.setup(findAgent(store, id)),
-    'agents.inspect': ({ id }) => inspector.inspect(findAgent(store, id)),
+    'agents.inspect': ({ id }) => {
+      const agent = findAgent(store, id)
+      return reports.ofSession(agent.sessionId, 'inspect', agent.id)
+    },
   }
 }

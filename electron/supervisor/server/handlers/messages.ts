@@ -9,7 +9,7 @@ import type { Modules } from '../modules'
 
 const RECALLED_MESSAGES = 100
 
-export function messageHandlers({ store, lifecycle, inbox }: Modules): Handlers<'messages'> {
+export function messageHandlers({ store, lifecycle, inbox, reports }: Modules): Handlers<'messages'> {
   function findPending(agent: AgentRecord, messageId: number): UserMail {
     const pending = store.mail.fromUser(agent.id).find(({ id }) => id === messageId)
     if (!pending) throw conflict('message.gone')
@@ -25,10 +25,11 @@ export function messageHandlers({ store, lifecycle, inbox }: Modules): Handlers<
   }
 
   return {
-    'messages.recent': ({ id }) => {
+    'messages.recent': async ({ id }) => {
       const agent = findAgent(store, id)
       const pending = store.mail.fromUser(agent.id).map(({ message }) => shownText(message))
-      const texts = [...pending.reverse(), ...store.transcripts.typedByUser(agent.id, RECALLED_MESSAGES)]
+      const typed = await reports.ofSession(agent.sessionId, 'typedByUser', agent.id, RECALLED_MESSAGES)
+      const texts = [...pending.reverse(), ...typed]
       return [...new Set(texts)].filter((text) => text.trim() !== '')
     },
     'messages.attachments': ({ id, messageId }) =>

@@ -1,10 +1,13 @@
-import { usageReport } from '../../insights/usage'
+import { periodOf } from '../../insights/usage'
 import type { Handlers } from '../router'
 import type { Modules } from '../modules'
 
-export function usageHandlers({ store, budgets }: Modules): Handlers<'usage' | 'spending'> {
+export function usageHandlers({ store, budgets, reports }: Modules): Handlers<'usage' | 'spending'> {
   return {
-    'usage.report': (params) => ({ ...usageReport(store, params), spending: budgets.spending }),
+    'usage.report': async (params) => ({
+      ...(await reports.usage(periodOf(params))),
+      spending: budgets.spending,
+    }),
     'usage.since': ({ at }) => store.insights.costSince(at),
     'spending.pause': ({ paused }, { commit }) =>
       commit(() => {

@@ -126,18 +126,6 @@ CREATE TABLE deletedImports (
 CREATE TRIGGER beforeDeletingImport BEFORE DELETE ON sessions WHEN old.source != 'treeline' BEGIN
   INSERT OR REPLACE INTO deletedImports
     SELECT sessionId, coalesce(body ->> 'bytes', 0) FROM importCursors WHERE sessionId = old.id;
-  -- Its spend goes with it, so the first copy of each of its requests counts from now on.
-  UPDATE requests SET isCopy = 0 WHERE isCopy AND (agentId, startedAt) IN (
-    SELECT (SELECT agentId FROM requests copy
-      WHERE isCopy AND (copy.key IS NULL OR counted.key IS NULL) AND startedAt = counted.startedAt
-        AND (model, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens)
-          = (counted.model, counted.inputTokens, counted.outputTokens, counted.cacheReadTokens, counted.cacheWriteTokens)
-      ORDER BY id LIMIT 1), startedAt
-    FROM requests counted WHERE NOT isCopy AND agentId IN (SELECT id FROM agents WHERE sessionId = old.id)
-      AND NOT EXISTS (SELECT 1 FROM requests WHERE key = counted.key AND isCopy));
-  UPDATE requests SET isCopy = 0 WHERE (key, agentId) IN (
-    SELECT key, (SELECT agentId FROM requests copy WHERE copy.key = counted.key AND isCopy ORDER BY id LIMIT 1)
-    FROM requests counted WHERE NOT isCopy AND agentId IN (SELECT id FROM agents WHERE sessionId = old.id));
 END;
 
 CREATE TABLE keyWorkspaces (digest TEXT PRIMARY KEY, workspace TEXT NOT NULL) STRICT, WITHOUT ROWID;
@@ -243,6 +231,17 @@ ALTER TABLE items ADD COLUMN sandbox TEXT;
 
 -- The deleted sessions whose text may still lie in a file.
 CREATE TABLE erasures (sessionId TEXT PRIMARY KEY) STRICT;
+-- A session's entries and requests can be too many for one transaction, so they no longer go with their agent.
+-- Dropping a foreign key in the schema's text is SQLite's own way, and spares copying the tables.
+PRAGMA writable_schema = ON;
+UPDATE sqlite_schema SET sql = replace(sql, ' REFERENCES agents ON DELETE CASCADE', '')
+WHERE type = 'table' AND name IN ('entries', 'requests');
+PRAGMA writable_schema = RESET;
+-- The agents whose entries and requests are still to be deleted.
+CREATE TABLE deletedAgents (id TEXT PRIMARY KEY, wasImported INTEGER NOT NULL) STRICT;
+CREATE TRIGGER beforeDeletingAgents BEFORE DELETE ON sessions BEGIN
+  INSERT INTO deletedAgents SELECT id, old.source != 'treeline' FROM agents WHERE sessionId = old.id;
+END;
 
 -- The last entry of an agent's that a report to its parent has covered.
 CREATE TABLE reported (

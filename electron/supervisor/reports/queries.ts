@@ -1,0 +1,25 @@
+import type { AgentId, SessionId } from '#shared/ids'
+import { Contexts } from '../insights/contexts'
+import { Outlines } from '../insights/outlines'
+import { timelineOf, type Present } from '../insights/timeline'
+import { usageReport, type Period } from '../insights/usage'
+import type { Store } from '../store/store'
+
+export type Queries = ReturnType<typeof queriesOf>
+
+/** The reads whose work grows with a session or with the database. Each gives little back. */
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the type is made from it
+export function queriesOf(store: Store) {
+  const outlines = new Outlines(store)
+  const contexts = new Contexts(store, outlines)
+  return {
+    timeline: (present: Present) => timelineOf(store, outlines, present),
+    inspect: (id: AgentId) => contexts.inspect(store.agents.get(id)),
+    segment: (id: AgentId) => contexts.segmentOf(store.agents.get(id)),
+    usage: (period: Period) => usageReport(store, period),
+    deeds: (id: SessionId, since: number) => store.checkpoints.deeds(id, since),
+    edit: (id: AgentId, callId: string) => store.checkpoints.edit(id, callId),
+    typedByUser: (id: AgentId, limit: number) => store.transcripts.typedByUser(id, limit),
+    exportedLines: (id: SessionId) => store.imports.exportedLines(id),
+  }
+}
