@@ -30,7 +30,7 @@ test('AGENTS.md stands in where the project has no CLAUDE.md', async () => {
   })
   const profile = await load()
   expect(textsOf(profile.instructions)).toEqual(['user', 'top'])
-  expect(textsOf(await instructionsFor('lib/a.ts', profile))).toEqual(['lib'])
+  expect(textsOf(await instructionsFor(`${profile.cwd}/lib/a.ts`, profile))).toEqual(['lib'])
 })
 
 test('comments are dropped and imports followed only outside code', async () => {

@@ -1,4 +1,4 @@
-import { dirname, join, relative, resolve, sep } from 'node:path'
+import { dirname, join, relative, sep } from 'node:path'
 import picomatch from 'picomatch'
 import type { Problem } from '#shared/definitions'
 import { coded } from '#shared/language/coded'
@@ -12,7 +12,6 @@ import {
 } from './instruction-file'
 import { isWithin, lineage } from '../platform/paths'
 import type { Instruction, PathRule, Profile } from './profile'
-import { realPathOf } from '../git/project'
 import { readPhrases } from './reading/field'
 import { findMarkdown } from './reading/folders'
 import { parseMarkdown } from './reading/frontmatter'
@@ -61,17 +60,16 @@ export async function loadInstructions(context: Context): Promise<Instructions> 
 }
 
 /**
- * What applies to a file beyond what loaded at the start: the CLAUDE.md files of the folders between the
+ * What applies to a file, by its real path, beyond what loaded at the start: the CLAUDE.md files of the folders between the
  * working folder and it, then the rules whose `paths` match it. Faults in them are added to `problems`.
  */
 export async function instructionsFor(
-  filePath: string,
+  file: string,
   profile: Profile,
   problems: Problem[] = [],
   env: Environment = {},
 ): Promise<Instruction[]> {
   const { cwd, root, readsAgentsMd } = profile
-  const file = await realPathOf(resolve(cwd, filePath))
   const context = { ...profile, env, problems, awaitingTrust: [] }
   const folders = lineage(dirname(file)).filter((folder) => isWithin(folder, root) && !isWithin(cwd, folder))
   const found = await Promise.all(

@@ -4,6 +4,7 @@ import { dirname, isAbsolute, join, resolve } from 'node:path/posix'
 import { rgPath } from '@vscode/ripgrep'
 import { execa } from 'execa'
 import ignore from 'ignore'
+import { coalesce } from '../../platform/coalesce'
 import { hasWildcard, unescapePattern } from '../shell/patterns'
 import { foldCase, pathStyle } from './style'
 
@@ -17,9 +18,10 @@ function namesInFolder(path: string): Promise<string[] | undefined> {
   return tryNative(path, (native) => readdir(native))
 }
 
-function realPath(path: string): Promise<string | undefined> {
-  return tryNative(path, async (native) => pathStyle.fromNative(await realpath(native)))
-}
+/** Every call of every session asks about the same few folders. */
+const realPath = coalesce((path: string) =>
+  tryNative(path, async (native) => pathStyle.fromNative(await realpath(native))),
+)
 
 /** What the link at `path` holds. On Windows a short name, such as `GIT~1`, is a link to the long one. */
 async function linkTarget(path: string): Promise<string | undefined> {

@@ -131,7 +131,7 @@ async function segmentUpdates(
   if (isPaused) return undefined
   // A fork keeps its parent's exact tool list in order to share its cache. Its own limits apply when it calls one.
   const tools = run.kind === 'fork' && segment ? segment.tools : await toolbox.specs()
-  const hasNewTools = !segment || JSON.stringify(segment.tools) !== JSON.stringify(tools)
+  const hasNewTools = toolbox.areNew(tools, segment)
   const hasNewMode = planning !== (settings.mode === 'plan')
   if (!hasNewTools && !hasNewMode) return undefined
   return async () => [

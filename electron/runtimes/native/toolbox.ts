@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { SegmentOrigins, WithheldTool } from '#shared/provenance'
 import { MAX_DEPTH } from '#shared/sessions'
 import { canonicalToolName } from '#shared/tool-calls'
-import type { ToolSpec } from '#shared/transcript'
+import type { SegmentEntry, ToolSpec } from '#shared/transcript'
 import type { Profile } from '../../config/profile'
 import { isToolHidden } from '../../permissions/gate'
 import type { Outcome } from '../host'
@@ -32,12 +32,21 @@ import { writeTool } from './tools/write'
 /** How long the first request waits for MCP servers. A later server's tools arrive in a new segment. */
 const SERVER_GRACE_MS = 10_000
 
+interface Listing {
+  sources: unknown[]
+  tools: Tool[]
+  specs?: ToolSpec[]
+}
+
 /** Which tools an agent has, given its definition, its depth and the MCP servers that are up. */
 export class Toolbox {
   readonly #run: AgentRun
   /** The MCP servers that the agent's definition brings, beside the session's. */
   readonly #ownServers: McpServers
   #own: { profile: Profile; builtIn: Tool[]; linked: Promise<Tool[]> } | undefined
+  /** The tools, for as long as what they were made from stays the same. */
+  #listed: Listing | undefined
+  #offered: ToolSpec[] | undefined
   #output: Promise<Tool> | undefined
   #serversAwaited: Promise<unknown> | undefined
   #handoffOutcome: Outcome | undefined
@@ -73,22 +82,30 @@ export class Toolbox {
     return this.#servers.flatMap((servers) => servers.instructionsFor(names))
   }
 
-  /** What the model is offered. */
+  /** What the model is to be offered. */
   async specs(): Promise<ToolSpec[]> {
+    const listed = await this.#list()
     const { rules } = this.#run.session.profile
-    return (await this.#tools())
+    return (listed.specs ??= listed.tools
       .filter(({ name, hidden }) => !hidden && !isToolHidden(name, rules))
       .map(({ name, description, input, inputSchema = jsonSchemaOf(input) }) => ({
         name,
         description,
         input_schema: inputSchema,
-      }))
+      })))
+  }
+
+  /** Whether these specs need a new segment. It says so once, since comparing them is a good part of a turn. */
+  areNew(specs: ToolSpec[], segment: SegmentEntry | undefined): boolean {
+    const wereOffered = specs === this.#offered
+    this.#offered = specs
+    return !segment || (!wereOffered && JSON.stringify(segment.tools) !== JSON.stringify(specs))
   }
 
   /** Which of the offered tools are other agents, and what is not offered and why. */
   async origins(): Promise<Pick<SegmentOrigins, 'linked' | 'withheld'>> {
     const { session, definition, depth } = this.#run
-    const kept = new Set((await this.#tools()).map(({ name }) => name))
+    const kept = new Set((await this.#list()).tools.map(({ name }) => name))
     const linked = (await this.#own?.linked) ?? []
     const all = [...(this.#own?.builtIn ?? []), ...this.#servers.flatMap((each) => each.tools()), ...linked]
     const names = new Set(all.filter(({ hidden }) => !hidden).map(({ name }) => name))
@@ -113,7 +130,7 @@ export class Toolbox {
   /** A tool that a rule hides is still found, so that calling it is a denial for the user to see. */
   async find(name: string): Promise<Tool | undefined> {
     const { kind, conversation } = this.#run
-    const found = (await this.#tools()).find((tool) => tool.name === canonicalToolName(name))
+    const found = (await this.#list()).tools.find((tool) => tool.name === canonicalToolName(name))
     const isInherited = kind === 'fork' && conversation.segment?.tools.some((spec) => spec.name === name)
     return (
       found ??
@@ -123,7 +140,7 @@ export class Toolbox {
     )
   }
 
-  async #tools(): Promise<Tool[]> {
+  async #list(): Promise<Listing> {
     const { session, definition, memory, signal } = this.#run
     this.#serversAwaited ??= Promise.allSettled(
       this.#servers
@@ -137,6 +154,9 @@ export class Toolbox {
         builtIn: builtInTools(this.#run),
         linked: linkedTools(this.#run, (outcome) => (this.#handoffOutcome = outcome)),
       }
+    const sources = [this.#own, ...this.#servers.flatMap((servers) => servers.tools())]
+    const known = this.#listed
+    if (known?.sources.length === sources.length && sources.every((each, at) => each === known.sources[at])) return known
 
     const inherited = [...this.#own.builtIn, ...session.servers.tools()].filter(({ name }) =>
       isWanted(name, definition, memory !== undefined),
@@ -146,7 +166,8 @@ export class Toolbox {
     if (jsonSchema && this.#run.kind === 'lead')
       all.push(await (this.#output ??= structuredOutputTool(jsonSchema)))
     const byName = new Map(all.map((tool) => [tool.name, tool]))
-    return [...byName.values()].filter(({ name }) => !isDisallowed(name, definition))
+    const tools = [...byName.values()].filter(({ name }) => !isDisallowed(name, definition))
+    return (this.#listed = { sources, tools })
   }
 }
 

@@ -30,10 +30,9 @@ export class Calls {
     this.#denials = denials
   }
 
-  permissionState(agent: AgentRef, callId: string | null): PermissionState {
+  permissionState(agent: AgentRef, callId: string | null, lineage = this.#store.agents.lineage(agent.id)): PermissionState {
     const call = callId === null ? undefined : this.#store.transcripts.openCall(agent.id, callId)
     const item = call && this.#itemOf(call)
-    const lineage = this.#store.agents.lineage(agent.id)
     return {
       handedOver: call?.startedAt !== null,
       approved: item?.status === 'allowed',
@@ -44,7 +43,7 @@ export class Calls {
       // A prompt that is already with the user stays there, even if its agent has gone to the background.
       canPrompt:
         item !== undefined || isAttended(lineage) || this.#settings.current.backgroundPrompts === 'ask',
-      grants: this.#store.sessions.get(agent.sessionId).grants,
+      grants: this.#store.sessions.grants(agent.sessionId),
     }
   }
 
@@ -98,17 +97,15 @@ export class Calls {
     })
   }
 
-  /** Starts the calls that were judged before their reply was stored, if that judgement holds. `made` are the reply's. */
-  startOpening(agent: AgentRef, { calls, permissions }: Opening, made: readonly ToolCall[]): boolean {
-    const isStoredAsMade = ({ id }: { id: string }): boolean =>
-      isDeepStrictEqual(
-        this.#store.transcripts.openCall(agent.id, id)?.input ?? null,
-        made.find((call) => call.id === id)?.input,
-      )
-    const holds =
-      calls.every(isStoredAsMade) && isDeepStrictEqual(permissions, this.permissionState(agent, null))
-    if (holds) for (const { id, input } of calls) this.start(agent, id, input)
-    return holds
+  /** Starts calls that were judged as the model `made` them, unless any was stored otherwise. */
+  startAsMade(agent: AgentRef, calls: Opening['calls'], made: readonly ToolCall[]): boolean {
+    const stored = this.#store.transcripts.openCalls(agent.id)
+    const areSame = calls.every(({ id }) => {
+      const [own, theirs] = [stored, made].map((all) => all.find((call) => call.id === id)?.input)
+      return own && isDeepStrictEqual(own, theirs)
+    })
+    if (areSame) for (const { id, input } of calls) this.start(agent, id, input)
+    return areSame
   }
 
   finish(agent: AgentRef, result: ResultEntry): void {

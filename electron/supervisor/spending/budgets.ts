@@ -4,6 +4,7 @@ import type { SessionId } from '#shared/ids'
 import { isOfType, keepsTrying, LIMITS, type Item, type ItemOf, type ReachedLimit } from '#shared/inbox'
 import { coded, type Coded } from '#shared/language/coded'
 import { formatCost, type Spending } from '#shared/usage'
+import type { SessionRecord } from '../store/sessions'
 import type { Store } from '../store/store'
 import type { Run, Runs } from '../agents/runs'
 import type { SettingsFile } from '../settings/settings'
@@ -38,15 +39,16 @@ export class Budgets extends EventEmitter<{ change: [] }> {
   }
 
   get spending(): Spending {
-    const { store, ledger, settings } = this.#deps
+    const { store, ledger } = this.#deps
     const { start, spentUsd, ...rest } = ledger.today
-    const dailyBudgetUsd = Math.max(settings.current.dailyBudgetUsd, store.spending.raisedBudget(start) ?? 0)
+    const dailyBudgetUsd = this.#dailyBudget(start)
     const paused = store.spending.isPaused
     return { todayUsd: spentUsd, ...rest, dailyBudgetUsd, paused, plans: ledger.plans }
   }
 
   budgetOf(id: SessionId): number {
-    return Math.max(this.#allowance(id), this.#deps.store.sessions.get(id).budgetUsd ?? 0)
+    const session = this.#deps.store.sessions.get(id)
+    return Math.max(this.#allowance(session), session.budgetUsd ?? 0)
   }
 
   /** Whether what the session spends counts against its budget. That of an outside agent must be billed and known. */
@@ -65,7 +67,7 @@ export class Budgets extends EventEmitter<{ change: [] }> {
 
   /** Whether the session must spend nothing more for now, and why. */
   reasonToHold(id: SessionId): 'paused' | 'budget' | undefined {
-    if (this.spending.paused) return 'paused'
+    if (this.#deps.store.spending.isPaused) return 'paused'
     return (this.#openItem(id) ?? this.#spentBudget(id)) && 'budget'
   }
 
@@ -73,7 +75,7 @@ export class Budgets extends EventEmitter<{ change: [] }> {
   holdOnRequest(run: Run): Promise<unknown> | undefined {
     const { runs } = this.#deps
     const { sessionId } = run.agent
-    if (this.spending.paused) {
+    if (this.#deps.store.spending.isPaused) {
       return runs.holding(
         run,
         { state: 'waiting', doing: { kind: 'paused' } },
@@ -137,10 +139,13 @@ export class Budgets extends EventEmitter<{ change: [] }> {
     this.#deps.store.afterCommit(() => this.emit('change'))
   }
 
-  #allowance(id: SessionId): number {
-    return (
-      this.#deps.store.sessions.get(id).options.maxBudgetUsd ?? this.#deps.settings.current.sessionBudgetUsd
-    )
+  #allowance({ options }: SessionRecord): number {
+    return options.maxBudgetUsd ?? this.#deps.settings.current.sessionBudgetUsd
+  }
+
+  #dailyBudget(day: number): number {
+    const { store, settings } = this.#deps
+    return Math.max(settings.current.dailyBudgetUsd, store.spending.raisedBudget(day) ?? 0)
   }
 
   /** An answer must grant what its card showed, so an outdated item is replaced by a new one and never edited. */
@@ -160,11 +165,12 @@ export class Budgets extends EventEmitter<{ change: [] }> {
   }
 
   #reachedBudget(id: SessionId): ReachedLimit | undefined {
-    const { ledger, settings } = this.#deps
+    const { store, ledger, settings } = this.#deps
     const used = ledger.spentBy(id)
     const cap = this.budgetOf(id)
-    if (used >= cap) return { limit: 'session', used, cap, allowance: this.#allowance(id) }
-    const { todayUsd, dailyBudgetUsd } = this.spending
+    if (used >= cap) return { limit: 'session', used, cap, allowance: this.#allowance(store.sessions.get(id)) }
+    const { start, spentUsd: todayUsd } = ledger.today
+    const dailyBudgetUsd = this.#dailyBudget(start)
     if (todayUsd < dailyBudgetUsd) return undefined
     return { limit: 'day', used: todayUsd, cap: dailyBudgetUsd, allowance: settings.current.dailyBudgetUsd }
   }

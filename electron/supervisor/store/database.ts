@@ -190,7 +190,10 @@ export class Database {
   }
 
   #prepare(sql: string): Sqlite.Statement {
-    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql)
+    const known = this.#statements.get(sql)
+    if (known) return known
+    // SQLite plans a query again for each value of a bare parameter, which takes many times as long as running it.
+    const statement = this.#sqlite.prepare(sql.replace(/(?<=[=<>] |LIMIT )(?=[?@])/g, '+'))
     this.#statements.set(sql, statement)
     return statement
   }

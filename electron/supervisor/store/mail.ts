@@ -25,9 +25,8 @@ export class MailTable extends Table {
 
   /** Oldest first. */
   unread(agentId: AgentId, limit = -1): Mail[] {
-    // With a bare parameter as its limit, SQLite would plan the query again at every turn.
     const sql =
-      'SELECT id, body FROM mail WHERE agentId = ? AND dueAt IS NULL AND NOT unsent ORDER BY id LIMIT +?'
+      'SELECT id, body FROM mail WHERE agentId = ? AND dueAt IS NULL AND NOT unsent ORDER BY id LIMIT ?'
     return this.db
       .all<MailRow>(sql, agentId, limit)
       .map(({ id, body }) => ({ id, message: JSON.parse(body) as QueuedMessage }))

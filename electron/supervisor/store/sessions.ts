@@ -60,6 +60,10 @@ export class SessionTable extends Table {
     return decode(row)
   }
 
+  grants(id: SessionId): string[] {
+    return this.db.json('SELECT grants FROM sessions WHERE id = ?', id) ?? []
+  }
+
   /** Oldest first. */
   ids(): SessionId[] {
     return this.db.column('SELECT id FROM sessions ORDER BY rowid')

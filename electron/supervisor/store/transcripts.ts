@@ -40,12 +40,14 @@ export class TranscriptTable extends Table {
   append(agent: AgentRef, bodies: readonly (EntryBody & { at?: number })[]): void {
     const now = Date.now()
     const last = this.lastSeq(agent.id)
-    const entries = bodies.flatMap(({ at = now, ...body }, index) => {
+    const entries = bodies.map(({ at = now, ...body }, index): Entry => {
       const seq = last + index + 1
+      const text = JSON.stringify(body)
       this.#trackCalls(agent.id, body)
+      this.db.run('INSERT INTO entries (agentId, seq, at, body) VALUES (?, ?, ?, ?)', agent.id, seq, at, text)
       // What is announced is what was stored, with its secrets blanked.
-      const sql = 'INSERT INTO entries (agentId, seq, at, body) VALUES (?, ?, ?, ?) RETURNING seq, at, body'
-      return this.db.all<EntryRow>(sql, agent.id, seq, at, JSON.stringify(body)).map(toEntry)
+      const stored = this.db.secrets.blank(text)
+      return stored === text ? { ...body, seq, at } : toEntry({ seq, at, body: stored })
     })
     this.announce({ sessionId: agent.sessionId, agentId: agent.id, entries })
   }

@@ -1,4 +1,5 @@
 import { once } from 'node:events'
+import { isDeepStrictEqual } from 'node:util'
 import type { AgentId } from '#shared/ids'
 import { describeModel } from '#shared/models'
 import type { PermissionMode } from '#shared/permissions'
@@ -41,10 +42,11 @@ export interface NativeDependencies {
 export function runSettings(
   { store, settings }: Pick<NativeDependencies, 'store' | 'settings'>,
   id: AgentId,
+  lineage = store.agents.lineage(id),
 ): RunSettings {
-  const { model: modelId, effort } = store.agents.get(id)
+  const { model: modelId, effort } = lineage[0] ?? store.agents.get(id)
   const { contextTokens: contextLimit } = describeModel(modelId, settings.current.models)
-  return { mode: effectiveMode(store.agents.lineage(id)), modelId, effort, contextLimit }
+  return { mode: effectiveMode(lineage), modelId, effort, contextLimit }
 }
 
 /** For a change that the agent makes itself. Approving its plan brings back the mode from before. */
@@ -81,11 +83,12 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
   const describe = ({ sessionId }: RunRef, task: Task): string => taskLine(task, tasks.list(sessionId))
 
   function newsFor({ agent }: Run, seq: number): News {
+    const lineage = store.agents.lineage(agent.id)
     return {
       entries: store.transcripts.after(agent.id, seq),
       mail: store.mail.unread(agent.id, 1)[0],
-      settings: runSettings(deps, agent.id),
-      permissions: calls.permissionState(agent, null),
+      settings: runSettings(deps, agent.id, lineage),
+      permissions: calls.permissionState(agent, null, lineage),
     }
   }
 
@@ -105,10 +108,9 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
         const made = report.entries.flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry) : []))
         return store.grouped(() => {
           const run = runs.current(ref)
-          return {
-            hasStarted: hasCalls && calls.startOpening(run.agent, opening, made),
-            news: newsFor(run, seq),
-          }
+          const news = newsFor(run, seq)
+          const holds = hasCalls && isDeepStrictEqual(news.permissions, opening.permissions)
+          return { news, hasStarted: holds && calls.startAsMade(run.agent, opening.calls, made) }
         })
       }
       // The reply does not wait for a checkpoint. Where the calls need not either, the two share a commit.

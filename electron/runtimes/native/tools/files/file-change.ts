@@ -91,7 +91,7 @@ async function planChange(
       userModified: false,
     }
     // The agent has still not seen the other changes, so Write must not replace them.
-    const seen = isStale ? undefined : { path: await realpath(path), digest: await digestOf(bytes) }
+    const seen = isStale ? undefined : { path: await realpath(path), digest: digestOf(bytes) }
     return {
       content: [textBlock(isStale ? `${text} ${STALE_NOTE}` : text)],
       response: { ...shared, ...hookFields(!original) },
@@ -120,7 +120,7 @@ async function withFileLock(
   const folder = join(tmpdir(), `treeline-locks-${process.getuid?.() ?? 0}`)
   await mkdir(folder, { recursive: true, mode: 0o700 })
   // A lock file cannot safely be deleted, so all paths share 256 of them.
-  const lock = join(folder, (await digestOf(Buffer.from(realPath))).slice(0, 2))
+  const lock = join(folder, digestOf(Buffer.from(realPath)).slice(0, 2))
   await withLock(lock, { signal, retryMs: LOCK_RETRY_MS }, action)
 }
 

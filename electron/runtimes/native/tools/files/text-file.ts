@@ -1,4 +1,4 @@
-import { subtle } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { constants } from 'node:fs'
 import { readFile, realpath, stat } from 'node:fs/promises'
 import { decodeText } from '#shared/decode-text'
@@ -24,12 +24,13 @@ export async function loadFile(path: string, maxMegabytes: number): Promise<Load
     throw new Error(`${path} is over this tool's limit of ${maxMegabytes} MB. Use Grep or Bash on it.`)
   }
   // Some kernel files look regular, yet wait for data.
-  const bytes = await readFile(path, { flag: constants.O_RDONLY | constants.O_NONBLOCK })
-  return { realPath: await realpath(path), bytes, digest: await digestOf(bytes) }
+  const flag = constants.O_RDONLY | constants.O_NONBLOCK
+  const [bytes, realPath] = await Promise.all([readFile(path, { flag }), realpath(path)])
+  return { realPath, bytes, digest: digestOf(bytes) }
 }
 
-export async function digestOf(data: Uint8Array): Promise<string> {
-  return Buffer.from(await subtle.digest('SHA-256', data)).toString('hex')
+export function digestOf(data: Uint8Array): string {
+  return hash('sha256', data)
 }
 
 /** A file's text for reading. It throws for binary data. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { coalesce } from './shared-reads'
+import { coalesce } from './coalesce'
 
 test('callers that come during a read share the next one, and so see what changed before they asked', async () => {
   let content = 'old'
