@@ -99,7 +99,10 @@ export class Desktop {
     this.#notification?.close()
     this.#notification = undefined
     if (!notice) return
-    if (!Notification.isSupported()) return onFailure()
+    if (!Notification.isSupported()) {
+      onFailure()
+      return
+    }
     const { title, body, destination } = notice
     this.#notification = new Notification({
       title,
