@@ -6,7 +6,7 @@ import type { WorktreeOutcome } from '#shared/review'
 import { deleteWorktree, isComplete } from './add'
 import { isAmong } from './checkpoints/vault'
 import { WITHOUT_HOOKS, writeCommit, type Committer } from './commit'
-import { checkoutsOf, commitAt, entries, gitPath, isAncestor, orUndefined, type Git } from './git'
+import { checkoutsOf, commitAt, entries, ownFile, isAncestor, orUndefined, type Git } from './git'
 import { ownIgnoredFiles, planSetAside, setAside } from './ignored'
 import { checkFastForward, fastForward, followSubmodules, undoFastForward, type FastForward } from './merge'
 import { commitWork, plainCommit, type MergedWork } from './merge-result'
@@ -63,7 +63,7 @@ async function checkCommittable(inside: Git, snapshot: Snapshot): Promise<void> 
   if (unresolved.length > 0) throw conflict('worktree.conflicted', { paths: firstFew(unresolved) })
   // During a rebase the files lack the commits that have yet to be replayed.
   for (const state of ['rebase-merge', 'rebase-apply']) {
-    if (await exists(await gitPath(inside, state))) throw conflict('worktree.rebasing')
+    if (await exists(await ownFile(inside, state))) throw conflict('worktree.rebasing')
   }
 }
 

@@ -1,6 +1,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
-import { normalize } from 'node:path'
+import { access, realpath } from 'node:fs/promises'
+import { join, normalize } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { conflict, TreelineError } from '#shared/errors'
 import { coded, verbatim, type Coded } from '#shared/language/coded'
@@ -9,6 +10,7 @@ import { endGroups } from '../platform/processes/process-table'
 import type { ProcessRecords } from '../platform/processes/process-records'
 import { endTree } from '../platform/processes/windows'
 import { readAtMost } from '../platform/text-file'
+import { gitFoldersOf } from './project'
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024
 /** A hook may leave a program behind that keeps git's stderr open. */
@@ -34,6 +36,8 @@ export const UNTRANSLATED: GitOptions = { variables: { LC_ALL: 'C' } }
 export interface Git {
   (...args: string[]): Promise<string>
   with: (options: GitOptions) => Git
+  /** The folder from which git looks for the repository, unless a variable names that. */
+  readonly origin: string | undefined
 }
 
 /** Git ran to its end and reported a failure. */
@@ -48,6 +52,7 @@ export class GitError extends TreelineError {
 
 export function gitIn(cwd: string, env: Environment, options: GitOptions = {}): Git {
   return Object.assign((...args: string[]) => run(args, env, { cwd, ...options }), {
+    origin: options.variables?.GIT_DIR ? undefined : (options.cwd ?? cwd),
     with: (more: GitOptions) =>
       gitIn(cwd, env, {
         ...options,
@@ -138,10 +143,28 @@ export async function isAncestor(git: Git, ancestor: string, of: string): Promis
 
 /** The folder that all of a repository's checkouts share. */
 export function commonFolder(git: Git): Promise<string> {
-  return git('rev-parse', '--path-format=absolute', '--git-common-dir')
+  return gitFolder(git, 'common')
 }
 
 /** Where git keeps one of a checkout's own files, such as `index`. */
+export async function ownFile(git: Git, name: string): Promise<string> {
+  return join(await gitFolder(git, 'own'), name)
+}
+
+/** A merge asks some thirty times, so at the top of a checkout this starts no git. */
+async function gitFolder(git: Git, which: 'own' | 'common'): Promise<string> {
+  const folders = git.origin === undefined ? undefined : await gitFoldersOf(git.origin)
+  const isTop =
+    folders &&
+    (await access(join(folders.own, 'HEAD')).then(
+      () => true,
+      () => false,
+    ))
+  const option = which === 'own' ? '--git-dir' : '--git-common-dir'
+  return realpath(isTop ? folders[which] : await git('rev-parse', '--path-format=absolute', option))
+}
+
+/** Where git keeps what a setting or a variable can move, such as `hooks`. */
 export function gitPath(git: Git, name: string): Promise<string> {
   return git('rev-parse', '--path-format=absolute', '--git-path', name)
 }

@@ -3,7 +3,7 @@ import { cp, lstat, mkdir, readFile, readlink, realpath, rm, symlink, writeFile 
 import { dirname, join } from 'node:path'
 import { deleteWorktree, makeRoomFor } from './add'
 import { WITHOUT_HOOKS } from './commit'
-import { entries, gitPath, orUndefined, type Git } from './git'
+import { entries, ownFile, orUndefined, type Git } from './git'
 import { copiedFiles, listIgnored } from './setup'
 import { emptyTrash, exists, type Worktree } from './worktree'
 
@@ -44,7 +44,7 @@ export async function stage(
   await git('update-ref', '--no-deref', 'HEAD', head)
   await git('read-tree', '--reset', '-u', '--no-recurse-submodules', tree)
   await git('clean', '--quiet', '--force', '-d')
-  const mergeHead = await gitPath(git, 'MERGE_HEAD')
+  const mergeHead = await ownFile(git, 'MERGE_HEAD')
   await (merging.length > 0
     ? replaceFile(mergeHead, `${merging.join('\n')}\n`)
     : rm(mergeHead, { force: true }))

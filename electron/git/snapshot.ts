@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
 import { conflict } from '#shared/errors'
 import { treeOf, WITHOUT_HOOKS } from './commit'
-import { commitAt, entries, runWithStdin, gitPath, isAncestor, orUndefined, type Git } from './git'
+import { commitAt, entries, runWithStdin, ownFile, isAncestor, orUndefined, type Git } from './git'
 import { copiedFiles } from './setup'
 import { FROM_DISK, gitlinksOf, isCheckedOut, submodulesOf } from './submodules'
 import { exists, ownBranch, readOptional, type Worktree } from './worktree'
@@ -43,9 +43,9 @@ export async function withScratchIndex<T>(
   const folder = await mkdtemp(join(tmpdir(), 'treeline-index-'))
   try {
     const index = join(folder, 'index')
-    const original = await gitPath(git, 'index')
+    const original = start === 'copy' && (await ownFile(git, 'index'))
     // Git compares files' times with the index's own to find racy edits, so the copy keeps its time.
-    if (start === 'copy' && (await exists(original))) await cp(original, index, { preserveTimestamps: true })
+    if (original && (await exists(original))) await cp(original, index, { preserveTimestamps: true })
     const config = [
       `core.hooksPath=${folder}`,
       'core.splitIndex=false',
@@ -139,7 +139,7 @@ async function snapshotIn(git: Git, source: Source): Promise<Snapshot> {
 
 /** The commits in one of the files where git keeps the state of a merge or a rebase. */
 async function commitsListedIn(git: Git, name: string): Promise<string[]> {
-  return (await readOptional(await gitPath(git, name)))?.match(/\w+/g) ?? []
+  return (await readOptional(await ownFile(git, name)))?.match(/\w+/g) ?? []
 }
 
 async function hasOwnVersion(git: Git, index: string, head: string, files: string): Promise<boolean> {

@@ -1,7 +1,7 @@
 import { mkdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { coded, type Coded } from '#shared/language/coded'
-import { GitError, gitPath, orUndefined, type Git } from './git'
+import { GitError, ownFile, orUndefined, type Git } from './git'
 import { exists, gitFolderOf } from './worktree'
 
 export const GITLINK = '160000'
@@ -27,7 +27,7 @@ export async function gitlinksOf(git: Git): Promise<Map<string, string>> {
 
 /** Git clones a submodule first, and writes its index once every file is there. */
 export async function isCheckedOut(git: Git, folder: string): Promise<boolean> {
-  return (await exists(join(folder, '.git'))) && exists(await gitPath(git.with({ cwd: folder }), 'index'))
+  return (await exists(join(folder, '.git'))) && exists(await ownFile(git.with({ cwd: folder }), 'index'))
 }
 
 /**

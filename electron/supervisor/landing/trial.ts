@@ -8,7 +8,7 @@ import { MAX_CHECK_OUTPUT_CHARS, type CheckResult } from '#shared/merging'
 import { shellWord, tail } from '#shared/text'
 import type { TimedCommand } from '../../config/profile'
 import { commitHooks, treeOf, WITHOUT_HOOKS, writeCommit, type Draft, type Hook } from '../../git/commit'
-import { gitPath, type Git } from '../../git/git'
+import { ownFile, type Git } from '../../git/git'
 import {
   addScratch,
   copyIgnored,
@@ -65,7 +65,7 @@ export class Trial {
     if (present.length === 0) return writeCommit(main, draft)
     const inside = await this.#stage(main, draft.tree, draft.parents)
     await this.#copyIgnored(main)
-    const file = await gitPath(inside, 'COMMIT_EDITMSG')
+    const file = await ownFile(inside, 'COMMIT_EDITMSG')
     await replaceFile(file, `${draft.message}\n`)
 
     const run = async (hook: Hook, ...args: string[]): Promise<Rejection | undefined> => {

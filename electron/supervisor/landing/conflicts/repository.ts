@@ -9,7 +9,7 @@ import {
   type Trial,
 } from '../../../git/conflicts/trial-merge'
 import { WorkReader, type Work } from '../../../git/conflicts/work-reader'
-import { commitAt, commonFolder, entries, GitError, gitPath, orUndefined, type Git } from '../../../git/git'
+import { commitAt, commonFolder, entries, GitError, ownFile, orUndefined, type Git } from '../../../git/git'
 import { exists, gitFolderOf, type Worktree } from '../../../git/worktree'
 import { FolderWatch } from './folder-watch'
 
@@ -72,7 +72,7 @@ export class Repository {
   #isSpent = false
 
   static async open(main: Git, deps: Dependencies): Promise<Repository> {
-    const [common, head] = await Promise.all([commonFolder(main), gitPath(main, 'HEAD')])
+    const [common, head] = await Promise.all([commonFolder(main), ownFile(main, 'HEAD')])
     return new Repository(deps, await createScratch(main, deps.folder), common, head)
   }
 
