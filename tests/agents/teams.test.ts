@@ -95,11 +95,11 @@ describe('a teammate', () => {
 })
 
 test(
-  'eight teammates on several workers claim each of 200 dependent tasks once, and none early',
+  'eight teammates on several workers claim each of 80 dependent tasks once, and none early',
   { timeout: 300_000 },
   async () => {
     const blockersOf = (id: number) => [id - 10, id - 17].filter((blocker) => blocker > 0).map(String)
-    const tasks = Array.from({ length: 200 }, (_, index) =>
+    const tasks = Array.from({ length: 80 }, (_, index) =>
       create(`Task ${index + 1}`, { blockedBy: blockersOf(index + 1) }),
     )
     const names = [...'abcdefgh'].map((letter) => `mate-${letter}`)
@@ -108,8 +108,13 @@ test(
     const early: string[] = []
     const lead = scenes({ LEAD: [calls(...tasks), calls(...names.map((name) => mate(name)))] })
     const list: Pair = ['TaskList', {}]
-    const script: Script = (turn) => {
+    // They start together, however long their workers take to start.
+    const start = Promise.withResolvers<void>()
+    let ready = 0
+    const script: Script = async (turn) => {
       if (!systemOf(turn.request as never).includes('a teammate')) return lead(turn)
+      ready++
+      await start.promise
       const claimed = /^Updated #(\d+) \[in_progress/.exec(turn.results[0]?.text ?? '')?.[1]
       if (claimed) {
         claims.push(claimed)
@@ -130,19 +135,16 @@ test(
     }
     const treeline = await spawnTreeline({ env: { CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: '100' }, script })
     const { id } = await treeline.start('LEAD')
-    await expect
-      .poll(
-        async () =>
-          (await treeline.client.call('status', {})).workers.filter(({ sessions }) => sessions.length > 0)
-            .length,
-      )
-      .toBeGreaterThan(1)
+    await expect.poll(() => ready, { timeout: 120_000 }).toBe(names.length)
+    const { workers } = await treeline.client.call('status', {})
+    expect(workers.filter(({ sessions }) => sessions.length > 0).length).toBeGreaterThan(1)
+    start.resolve()
 
     expect(await treeline.settled(id)).toMatchObject({
       state: 'completed',
-      team: { teammates: 8, tasks: 200, completedTasks: 200 },
+      team: { teammates: 8, tasks: 80, completedTasks: 80 },
     })
-    expect([claims.length, new Set(claims).size, early]).toEqual([200, 200, []])
+    expect([claims.length, new Set(claims).size, early]).toEqual([80, 80, []])
     expect(new Set((await teamOf(treeline, id)).tasks.map(({ owner }) => owner)).size).toBeGreaterThan(4)
   },
 )

@@ -45,83 +45,70 @@ async function killWorkerOf(treeline: TestTreeline, id: string): Promise<void> {
     .toBe(false)
 }
 
-describe.each([
+test.each([
   ['a shutdown', (treeline: TestTreeline) => treeline.restart()],
   ['a killed supervisor', (treeline: TestTreeline) => treeline.restart({ kill: true })],
   ['a killed worker', killWorkerOf],
-])('after %s', (_name, disaster) => {
-  test('a prompt deep in the tree still waits, and no child is started twice', async () => {
+])(
+  'after %s, a prompt, a command, a background command and a request are each taken up',
+  async (_name, disaster) => {
+    const lost = held(say('never'))
     const treeline = await spawnTreeline({
+      settings: { maxWorkers: 1 },
       scenes: {
-        LEAD: [calls(spawn('MIDDLE'))],
+        ASKING: [calls(spawn('MIDDLE'))],
         MIDDLE: [calls(spawn('LEAF'))],
-        LEAF: [call('Bash', { command: 'echo ran >> log.txt' })],
-      },
-    })
-    const { id } = await treeline.run('LEAD')
-    const prompt = await nextItem(treeline, 'permission')
-    await disaster(treeline, id)
-
-    expect(await treeline.inbox()).toEqual([prompt])
-    await treeline.client.call('inbox.allow', { id: prompt.id })
-    await treeline.settled(id)
-    expect(await statesOf(treeline, id)).toEqual(['completed', 'completed', 'completed'])
-    expect(fileIn(treeline, 'log.txt')).toBe('ran\n')
-    expect(treeline.model.requests).toHaveLength(6)
-  })
-
-  test('a running command is ended and never run again, and the calls after it still run', async () => {
-    const treeline = await spawnTreeline({
-      scenes: {
-        GO: [
+        LEAF: [call('Bash', { command: 'echo ran >> asked.txt' })],
+        RUNNING: [
           calls(
             ['Bash', { command: `echo ran >> log.txt; ${forever('a.pid')}` }],
             ['Bash', { command: 'echo next >> log.txt' }],
           ),
         ],
-      },
-    })
-    const { id } = await treeline.start('GO', { permissionMode: 'bypassPermissions' })
-    const pid = await pidIn(treeline, 'a.pid')
-    await disaster(treeline, id)
-
-    expect((await treeline.settled(id)).state).toBe('completed')
-    expect(heard(treeline, 'GO')).toMatch(/interrupted, outcome unknown/i)
-    expect(fileIn(treeline, 'log.txt')).toBe('ran\nnext\n')
-    await expect.poll(() => isRunning(pid)).toBe(false)
-  })
-
-  test('a lost background command is owned up to, and wakes nobody', async () => {
-    const treeline = await spawnTreeline({
-      scenes: { GO: [call('Bash', { command: forever('a.pid'), run_in_background: true })] },
-    })
-    const { id } = await treeline.run('GO', { permissionMode: 'bypassPermissions' })
-    await disaster(treeline, id)
-    expect((await treeline.transcript(id)).at(-1)).toMatchObject({
-      kind: 'notice',
-      text: expect.stringContaining('background commands'),
-    })
-    expect([(await treeline.settled(id)).state, treeline.model.requests.length]).toEqual(['completed', 2])
-  })
-
-  test('a request in flight is made again with the same prefix, and a waiting parent is still woken', async () => {
-    const lost = held(say('never'))
-    const treeline = await spawnTreeline({
-      scenes: {
-        LEAD: [calls(spawn('CHILD', { run_in_background: true })), say('Waiting.'), say('Woken.')],
+        DETACHED: [call('Bash', { command: forever('b.pid'), run_in_background: true })],
+        PARENT: [calls(spawn('CHILD', { run_in_background: true })), say('Waiting.'), say('Woken.')],
         CHILD: [call('Bash', { command: 'ls' }), attempts(lost.step, say('Child result.'))],
       },
     })
-    const { id } = await treeline.start('LEAD')
+    const asking = await treeline.run('ASKING')
+    const prompt = await nextItem(treeline, 'permission')
+    const detached = await treeline.run('DETACHED', { permissionMode: 'bypassPermissions' })
+    const running = await treeline.start('RUNNING', { permissionMode: 'bypassPermissions' })
+    const pid = await pidIn(treeline, 'a.pid')
+    const parent = await treeline.start('PARENT')
     await lost.reached
-    await expect.poll(() => statesOf(treeline, id)).toEqual(['waiting', 'working'])
-    await disaster(treeline, id)
+    await expect.poll(() => statesOf(treeline, parent.id)).toEqual(['waiting', 'working'])
+    await disaster(treeline, running.id)
 
-    expect((await treeline.settled(id)).result).toBe('Woken.')
+    // A lost background command is owned up to, and wakes nobody.
+    expect((await treeline.transcript(detached.id)).at(-1)).toMatchObject({
+      kind: 'notice',
+      text: expect.stringContaining('background commands'),
+    })
+
+    // A prompt deep in the tree still waits, and no child is started twice.
+    expect(await treeline.inbox()).toEqual([prompt])
+    await treeline.client.call('inbox.allow', { id: prompt.id })
+    await treeline.settled(asking.id)
+    expect(await statesOf(treeline, asking.id)).toEqual(['completed', 'completed', 'completed'])
+    expect(fileIn(treeline, 'asked.txt')).toBe('ran\n')
+
+    // A running command is ended and never run again, and the calls after it still run.
+    expect((await treeline.settled(running.id)).state).toBe('completed')
+    expect(heard(treeline, 'RUNNING')).toMatch(/interrupted, outcome unknown/i)
+    expect(fileIn(treeline, 'log.txt')).toBe('ran\nnext\n')
+    await expect.poll(() => isRunning(pid)).toBe(false)
+
+    // A request in flight is made again with the same prefix, and a waiting parent is still woken.
+    expect((await treeline.settled(parent.id)).result).toBe('Woken.')
     const [, before, after] = requestsOf(treeline, 'CHILD')
     expect(after).toEqual(before)
-  })
-})
+
+    expect((await treeline.settled(detached.id)).state).toBe('completed')
+    for (const scene of ['ASKING', 'MIDDLE', 'LEAF', 'DETACHED'])
+      expect(requestsOf(treeline, scene), scene).toHaveLength(2)
+  },
+)
 
 test('transcripts, and what an agent has read, outlast the supervisor', async () => {
   const treeline = await spawnTreeline({
@@ -294,62 +281,54 @@ test("after a crash the supervisor's key goes to no other address than its own",
   expect([(await treeline.settled(stdout.trim())).result, await treeline.inbox()]).toEqual(['Went on.', []])
 })
 
-describe('a wait through ten crashes', () => {
-  /** Kills the supervisor each time that the command has begun to wait. `code` runs in the command first. */
-  async function waitThroughCrashes(
-    treeline: TestTreeline,
-    { code = '', beforeKill }: { code?: string; beforeKill?: (kills: number) => Promise<void> } = {},
-  ) {
-    const { id } = await treeline.start('GO')
-    await expect.poll(() => treeline.model.requests).not.toHaveLength(0)
+test('a wait gives up after ten crashes, unless they come far enough apart or its session gets on between them', async () => {
+  const [only, first, last] = [
+    held(say('At last.')),
+    held(call('Glob', { pattern: '*' })),
+    held(say('At last.')),
+  ]
+  const treeline = await spawnTreeline({ scenes: { STILL: [only.step], MOVING: [first.step, last.step] } })
+  const [still, moving] = [await treeline.start('STILL'), await treeline.start('MOVING')]
+  await Promise.all([only.reached, first.reached])
+
+  /** The command says each time that it begins to wait, and its clock then moves on by `hours`. */
+  function startWaiting(id: string, hours = 0) {
     const preload = `if (process.argv.includes('wait')) {
-      ${code}
+      let time = 0
+      const now = performance.now.bind(performance)
+      performance.now = () => now() + time
       const { stringify } = JSON
       JSON.stringify = (value, ...rest) => {
-        if (value?.method === 'sessions.wait') console.log('waits')
+        if (value?.method === 'sessions.wait') {
+          time += ${hours} * 3_600_000
+          console.log('waits')
+        }
         return stringify(value, ...rest)
       }
     }`
     const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(preload)}`
-    const command = startCli(treeline, ['wait', id], { NODE_OPTIONS })
-    for (let kills = 0; kills < 10; kills++) {
-      await expect.poll(() => command.output().match(/^waits$/gm)?.length).toBe(kills + 1)
-      await beforeKill?.(kills)
-      await treeline.stop({ kill: true })
-    }
-    return command
+    return startCli(treeline, ['wait', id], { NODE_OPTIONS })
   }
-
-  test('goes on if they come far enough apart', async () => {
-    const reply = held(say('At last.'))
-    const treeline = await spawnTreeline({ scenes: { GO: [reply.step] } })
-    const code = 'let hours = 0; performance.now = () => ++hours * 3_600_000'
-    const { child } = await waitThroughCrashes(treeline, { code })
-    reply.open()
-    expect((await child).exitCode).toBe(0)
-  })
-
-  test('goes on if the session gets on between them', async () => {
-    const [first, last] = [held(call('Glob', { pattern: '*' })), held(say('At last.'))]
-    const treeline = await spawnTreeline({ scenes: { GO: [first.step, last.step] } })
-    const beforeKill = async (kills: number) => {
-      if (kills !== 5) return
+  const hurried = startWaiting(still.id)
+  const apart = startWaiting(still.id, 1)
+  const advancing = startWaiting(moving.id)
+  for (let kills = 0; kills < 10; kills++) {
+    for (const { output } of [hurried, apart, advancing])
+      await expect.poll(() => output().match(/^waits$/gm)?.length).toBe(kills + 1)
+    if (kills === 5) {
       first.open()
       await last.reached
     }
-    const { child } = await waitThroughCrashes(treeline, { beforeKill })
-    last.open()
-    expect((await child).exitCode).toBe(0)
-  })
+    await treeline.stop({ kill: true })
+  }
 
-  test('otherwise gives up, and says where to look', async () => {
-    const treeline = await spawnTreeline({ scenes: { GO: [held(say('never')).step] } })
-    const { child } = await waitThroughCrashes(treeline)
-    expect(await child).toMatchObject({
-      exitCode: 1,
-      stderr: expect.stringMatching(/lost 10 times in a row.*supervisor\.log/),
-    })
+  expect(await hurried.child).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/lost 10 times in a row.*supervisor\.log/),
   })
+  only.open()
+  last.open()
+  expect([(await apart.child).exitCode, (await advancing.child).exitCode]).toEqual([0, 0])
 })
 
 describe.skipIf(process.platform === 'win32')('a supervisor that hangs', () => {
