@@ -18,11 +18,15 @@ export default defineConfig({
   reporter: 'list',
   use: {
     viewport: { width: 1440, height: 900 },
+    // Without a GPU, every frame of an animation is drawn by the cores that run the tests.
+    reducedMotion: 'reduce',
     screenshot: 'only-on-failure',
     launchOptions: {
       executablePath: findChromium(),
       args: [
         '--disable-gpu',
+        // A page lives for seconds, which is too short for optimised code to repay its compiler.
+        '--js-flags=--max-opt=1',
         '--disable-quic',
         '--no-first-run',
         '--disable-background-networking',

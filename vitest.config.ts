@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
 /** These pose as another system, or set what Node reads only once, so each needs a process of its own. */
@@ -6,7 +7,8 @@ const ISOLATED = ['electron/**/windows.test.ts', 'electron/platform/network.test
 export default defineConfig({
   test: {
     // Tests wait for timers and other processes for part of their time, so one for each core leaves cores idle.
-    maxWorkers: '150%',
+    // A percentage would not do, since Vitest takes none as more than all.
+    maxWorkers: Math.ceil(availableParallelism() * 1.5),
     // Limits for a hung test, not speed checks: many tests start real processes.
     testTimeout: 180_000,
     hookTimeout: 60_000,

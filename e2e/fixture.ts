@@ -46,8 +46,14 @@ export const FOREVER = new Promise<never>(() => undefined)
 
 const AXE = readFileSync(new URL(import.meta.resolve('axe-core/axe.min.js')), 'utf8')
 
-/** The themes differ only in colour, so the second needs only the rules about it. */
-const RULES = { dark: {}, light: { runOnly: ['color-contrast', 'link-in-text-block'] } }
+/** These find nothing serious, and each looks at every element. */
+const MILD = ['region', 'aria-allowed-role', 'aria-deprecated-role', 'presentation-role-conflict']
+
+const RULES = {
+  dark: { rules: Object.fromEntries(MILD.map((rule) => [rule, { enabled: false }])) },
+  // The themes differ only in colour, so the second needs only the rules about it.
+  light: { runOnly: ['color-contrast', 'link-in-text-block'] },
+}
 
 export async function expectAccessible(page: Page): Promise<void> {
   // Once for each page, since compiling axe takes longer than running it.
@@ -55,7 +61,12 @@ export async function expectAccessible(page: Page): Promise<void> {
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
     const serious = await page.evaluate(async (rules) => {
-      const { violations } = await window.axe.run({ ...rules, resultTypes: ['violations'] })
+      const { violations } = await window.axe.run({
+        ...rules,
+        resultTypes: ['violations'],
+        selectors: false,
+        preload: false,
+      })
       return violations
         .filter(({ impact }) => impact === 'serious' || impact === 'critical')
         .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => ({ id, html, failureSummary })))

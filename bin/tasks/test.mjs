@@ -48,6 +48,8 @@ export async function test() {
     ...Object.entries(programs).flatMap(([program, names]) => (findProgram(program) ? [] : names)),
   ])
   await installAgents()
+  // It gains a set of files with every build.
+  rmSync(join(CACHE, 'compiled-in-tests'), { recursive: true, force: true })
 
   // Side by side, so that one's waits and last slow file leave no core idle.
   const [failedChecks, ...outcomes] = await Promise.all([
