@@ -1,11 +1,15 @@
 import { runBuffered } from '../run.mjs'
 
+const WITHOUT_TESTS = '--ignore-pattern=*.test.ts --ignore-pattern=/tests --ignore-pattern=/e2e'
+
 const CHECKS = [
   'prettier --check .',
-  'eslint --max-warnings 0 .',
+  // Tests are not type-checked. One pass over the rest gives the compiler's errors and the rules that need types.
+  `oxlint --type-aware --type-check --report-unused-disable-directives-severity=error ${WITHOUT_TESTS}`,
+  'oxlint',
   'depcruise electron renderer shared',
   'knip',
-  'tsc -p .',
+  // Only this sees `shared/` without Node's types.
   'tsc -p renderer',
 ]
 

@@ -53,7 +53,7 @@ export function coverageOf(facts: CallFacts): Cover[] {
   const rules = rulesOf(paths.policy.rules, 'allow')
   const whole = rules.find((rule) => (script ? coversTool(rule, call.name) : matchesCall(rule, call)))
   if (whole) return [byRule(whole)]
-  const needed = targets.filter(({ needsNoRule: needsNoRule }) => !needsNoRule)
+  const needed = targets.filter(({ needsNoRule }) => !needsNoRule)
   if (script) return coverCommand(script, needed, commandRules(rules), paths)
   if (targets.length > 0) return needed.flatMap((target) => coverTarget(target, paths))
   const subject =

@@ -1,4 +1,4 @@
-// eslint-disable-next-line no-restricted-imports -- Look-ups of single names, each quicker than a turn of the event loop.
+/* oxlint-disable node/no-sync -- Look-ups of single names, each quicker than a turn of the event loop. */
 import { existsSync, lstatSync, mkdirSync, readdirSync, statSync } from 'node:fs'
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path'
 import { unlessThrown } from '#shared/errors'

@@ -1,4 +1,4 @@
-// eslint-disable-next-line no-restricted-imports -- A look-up of a single name is quicker than a turn of the event loop.
+/* oxlint-disable node/no-sync -- Look-ups of single names, each quicker than a turn of the event loop. */
 import { lstatSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'

@@ -9,12 +9,12 @@ const MAX_LINE_CHARS = 4000
 const SPAN_SIZE = 8
 const MAX_ESCAPE_CHARS = 2048
 
-/* eslint-disable no-control-regex -- Control characters are what this file reads. */
+/* oxlint-disable no-control-regex -- Control characters are what this file reads. */
 /** Text, a control sequence with its parameters and command, a string such as a title, another escape, or a control. */
 const TOKEN =
   /([\t\P{Cc}]+)|\x1b\[([0-?]*)[ -/]*([@-~])|\x1b[\]P_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]|\p{Cc}/gu
 const UNFINISHED_ESCAPE = /\x1b(?:\[[0-?]*[ -/]*|[\]P_][^\x07\x1b\n]*\x1b?|[ -/]*)$/
-/* eslint-enable no-control-regex */
+/* oxlint-enable no-control-regex */
 
 /**
  * Draws a program's output, and keeps its last lines. It has no width and no columns: a line that is written again

@@ -3,7 +3,7 @@ import type { ArchiveFilter, ArchivePage, Facets } from '#shared/archive'
 import { codedOf, invalid, notFound, TreelineError } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import { pathOn } from '#shared/machines'
-import type { CheckedParams, Method, Params, Results } from '#shared/methods'
+import type { CheckedParams, Method, Results } from '#shared/methods'
 import type { Answered } from '#shared/protocol'
 import type { Session } from '#shared/sessions'
 import { oneLine } from '#shared/text'
@@ -104,7 +104,7 @@ export class Gateway {
         return { result: { files: await writeExport(files, typedPath(params.folder)) } }
       }
       default:
-        return { result: await link.call(method, params as Params<Method>, { id, signal: caller.signal }) }
+        return { result: await link.call(method, params, { id, signal: caller.signal }) }
     }
   }
 

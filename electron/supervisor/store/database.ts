@@ -68,7 +68,7 @@ export class Database {
     }
   }
 
-  /* eslint-disable @typescript-eslint/no-unnecessary-type-parameters -- only the caller knows what its SQL gives */
+  /* oxlint-disable typescript/no-unnecessary-type-parameters -- only the caller knows what its SQL gives */
   get<Row>(sql: string, ...params: unknown[]): Row | undefined {
     return this.all<Row>(sql, ...params)[0]
   }
@@ -94,7 +94,7 @@ export class Database {
     return text === undefined ? undefined : (JSON.parse(text) as Value)
   }
 
-  /* eslint-enable @typescript-eslint/no-unnecessary-type-parameters */
+  /* oxlint-enable typescript/no-unnecessary-type-parameters */
 
   /** Not through `run`, since some take effect as they are prepared, and so only once. */
   pragma(text: string): number {

@@ -35,7 +35,7 @@ export function SessionList({ filter }: { filter: ArchiveFilter }): ReactNode {
     useArchiveRevision(),
   )
 
-  // eslint-disable-next-line react-hooks/incompatible-library -- the build does not use the React Compiler
+  // oxlint-disable-next-line react/incompatible-library -- the build does not use the React Compiler
   const virtualizer = useVirtualizer({
     count: result?.total ?? 0,
     getScrollElement: () => scrollerRef.current,

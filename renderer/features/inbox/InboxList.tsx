@@ -24,7 +24,7 @@ interface Props {
 export function InboxList({ ref, selection, onKeyDown }: Props): ReactNode {
   const { rows, selected, turn, select, expand } = selection
   const selectedId = useId()
-  // eslint-disable-next-line react-hooks/incompatible-library -- nothing from it goes to a memoised child
+  // oxlint-disable-next-line react/incompatible-library -- nothing from it goes to a memoised child
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => ref.current,

@@ -44,7 +44,7 @@ export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: Tre
     [...sessions.values()].some(({ runtime }) => runtime !== DEFAULT_RUNTIME),
   )
 
-  // eslint-disable-next-line react-hooks/incompatible-library -- the build does not use the React Compiler
+  // oxlint-disable-next-line react/incompatible-library -- the build does not use the React Compiler
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scrollerRef.current,
