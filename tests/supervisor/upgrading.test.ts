@@ -189,6 +189,6 @@ test('beside a running 0.1.0, which cannot hand over, a command says to shut it 
     exitCode: 1,
     stderr: expect.stringContaining('Run "treeline shutdown"'),
   })
-  await sandbox.cli(['shutdown'])
-  expect((await sandbox.cli(['ls'])).exitCode).toBe(0)
+  expect(await sandbox.cli(['shutdown'])).toMatchObject({ stderr: '', exitCode: 0 })
+  expect(await sandbox.cli(['ls'])).toMatchObject({ stderr: '', exitCode: 0 })
 })
