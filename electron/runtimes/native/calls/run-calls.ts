@@ -88,6 +88,7 @@ async function runCall(
     ? equipped(agent, started).catch((error: unknown) => finish(failureOf(agent, call, error)))
     : begin(agent, call, tool))
   if (!authorized) return
+  signal.throwIfAborted()
 
   const startedAt = Date.now()
   const output = await perform(authorized)
