@@ -271,3 +271,9 @@ export function openCalls(entries: readonly EntryBody[]): ToolCall[] {
   }
   return []
 }
+
+/** The first of the entries that were asked for. */
+export interface EntryPage {
+  entries: Entry[]
+  hasMore: boolean
+}

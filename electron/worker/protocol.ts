@@ -1,9 +1,10 @@
 import type { Capabilities } from '#shared/capabilities'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Roster } from '#shared/teams'
+import type { EntryPage } from '#shared/transcript'
 import type { RunResult } from '../platform/processes/run-process'
 import type { Child, Outcome, SessionHost } from '../runtimes/host'
-import type { NativeHost, Preflight } from '../runtimes/native-host'
+import type { NativeHost, News, Preflight } from '../runtimes/native-host'
 import type {
   AgentContext,
   CommandChoice,
@@ -47,8 +48,16 @@ export interface WorkerApi extends WorkerQueries {
   ping: () => Promise<void>
 }
 
-/** A function cannot cross to the supervisor, so a child's work is named by a key. */
-type RemoteHost = Omit<NativeHost, 'child'> & { child: (child: Child, key: number) => Promise<void> }
+type RemoteHost = Omit<NativeHost, 'child' | 'catchUp'> & {
+  /** A function cannot cross to the supervisor, so a child's work is named by a key. */
+  child: (child: Child, key: number) => Promise<void>
+  /** A long transcript crosses in pages, so that the supervisor goes on between them. */
+  catchUp: (seq: number) => Promise<News & EntryPage>
+}
+
+type RemoteSessionHost = Omit<SessionHost, 'entriesAfter'> & {
+  entriesAfter: (agentId: AgentId, seq: number) => Promise<EntryPage>
+}
 
 /** The host as the supervisor implements it: for any run, and not always asynchronously. */
 export type RunServices = {
@@ -59,7 +68,9 @@ export type RunServices = {
 }
 
 export type SessionServices = {
-  [M in keyof SessionHost]: (...args: Parameters<SessionHost[M]>) => Awaited<ReturnType<SessionHost[M]>>
+  [M in keyof RemoteSessionHost]: (
+    ...args: Parameters<RemoteSessionHost[M]>
+  ) => Awaited<ReturnType<RemoteSessionHost[M]>>
 }
 
 /** What a worker asks of the supervisor. */

@@ -4,7 +4,8 @@ import { invalid } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import { MAX_CHECK_OUTPUT_CHARS } from '#shared/merging'
 import { tail } from '#shared/text'
-import type { Outcome } from '../runtimes/host'
+import type { EntryPage } from '#shared/transcript'
+import type { Outcome, SessionHost } from '../runtimes/host'
 import type { NativeHost } from '../runtimes/native-host'
 import { runContained } from '../runtimes/native/contained-command'
 import { notifyUnopened } from '../runtimes/native/hooks/notification'
@@ -32,6 +33,13 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
     return runtime
   }
 
+  const entriesAfter: SessionHost['entriesAfter'] = async (agentId, seq) =>
+    (await allPages(seq, (after) => supervisor().entriesAfter(agentId, after))).entries
+  const sessionHost = new Proxy({ entriesAfter } as SessionHost, {
+    get: (own, method: keyof SessionHost) =>
+      Object.hasOwn(own, method) ? own[method] : supervisor()[method],
+  })
+
   /** The supervisor's services, with the run filled in. */
   function hostFor(run: RunRef): NativeHost {
     const call = supervisor().$call as (method: PropertyKey, ...args: unknown[]) => Promise<unknown>
@@ -47,7 +55,8 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
       void supervisor()
         .showDraft.asEvent(run, delta)
         .catch(() => undefined)
-    return new Proxy({ child, showDraft } as NativeHost, {
+    const catchUp: NativeHost['catchUp'] = (seq) => allPages(seq, (after) => supervisor().catchUp(run, after))
+    return new Proxy({ child, showDraft, catchUp } as NativeHost, {
       get: (own, method: keyof NativeHost) =>
         Object.hasOwn(own, method) ? own[method] : (...args: unknown[]) => call(method, run, ...args),
     })
@@ -66,7 +75,7 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
     capabilities: (name) => Promise.resolve(runtimeNamed(name).capabilities),
     planLead: (name, context, roster) => runtimeNamed(name).planLead(context, roster),
     run(name, run, context, agent) {
-      const session = sessions.get(context.rootId) ?? runtimeNamed(name).open(context, supervisor())
+      const session = sessions.get(context.rootId) ?? runtimeNamed(name).open(context, sessionHost)
       sessions.set(context.rootId, session)
       return start(run, async (host, signal) => (await session).run(agent, host, signal))
     },
@@ -88,7 +97,7 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
     },
     async notify(context, notification) {
       const session = await sessions.get(context.rootId)?.catch(() => undefined)
-      if (!(await session?.notify?.(notification))) await notifyUnopened(context, supervisor(), notification)
+      if (!(await session?.notify?.(notification))) await notifyUnopened(context, sessionHost, notification)
     },
     async stopCommands(rootId, agentId, choice) {
       await (await sessions.get(rootId))?.stopCommands?.(agentId, choice)
@@ -96,7 +105,7 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
     runContained(key, context, request) {
       const command = { stop: new AbortController(), output: '' }
       contained.set(key, command)
-      return runContained(context, supervisor(), request, {
+      return runContained(context, sessionHost, request, {
         signal: command.stop.signal,
         onOutput: (text) => (command.output = tail(command.output + text, MAX_CHECK_OUTPUT_CHARS)),
       }).finally(() => contained.delete(key))
@@ -120,4 +129,18 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
   }
 
   return { api, windUp }
+}
+
+/** The last page, with the entries of all. */
+async function allPages<Page extends EntryPage>(
+  seq: number,
+  read: (after: number) => Promise<Page>,
+): Promise<Page> {
+  let page = await read(seq)
+  const { entries } = page
+  while (page.hasMore) {
+    page = await read(seq + entries.length)
+    entries.push(...page.entries)
+  }
+  return { ...page, entries }
 }

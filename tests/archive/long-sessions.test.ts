@@ -54,3 +54,26 @@ test("a long session's reports are right, and none reads its transcript on the s
   const [file] = await client.call('peer.export', { id: await load(600), format: 'jsonl' })
   expect(file!.text.match(/"treeline-request"/g)).toHaveLength(600)
 })
+
+test('a worker gets a long history in pages, and sends the model all of it', async () => {
+  const lines = Array.from({ length: 250 }, (_, index) => [user(`Question ${index}`), reply('Yes')]).flat()
+  const treeline = await startTreeline({ homeFiles: { 'one.jsonl': jsonl(lines, { sessionId: 'one' }) } })
+  const { client, home, project, model, env } = treeline
+  await client.call('import.run', { path: join(home, 'one.jsonl') })
+  const [imported] = (await client.call('archive.list', {})).sessions
+  const spy = vi.spyOn(Database.prototype, 'all')
+  onTestFinished(() => spy.mockRestore())
+  const { id } = await client.call('sessions.continue', {
+    id: imported!.id,
+    text: 'Go on',
+    cwd: project,
+    runtime: 'treeline',
+    env,
+  })
+  expect((await treeline.settled(id)).state).toBe('completed')
+
+  const sent = JSON.stringify(model.requests.at(-1)!.messages).match(/Question \d+/g)
+  expect(sent).toEqual(Array.from({ length: 250 }, (_, index) => `Question ${index}`))
+  const largest = Math.max(...spy.mock.results.map(({ value }) => value?.length ?? 0))
+  expect(largest).toBeLessThan(250)
+})

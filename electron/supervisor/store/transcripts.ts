@@ -5,6 +5,7 @@ import {
   callsOf,
   type Entry,
   type EntryBody,
+  type EntryPage,
   type ReplyEntry,
   type ResultEntry,
   type ToolCall,
@@ -28,6 +29,7 @@ interface EntryRow {
 }
 
 const PAGE = 200
+const PAGE_BYTES = 1024 * 1024
 const calls = codec<OpenCall, 'input'>(['input'])
 
 function toEntry({ seq, at, body }: EntryRow): Entry {
@@ -61,6 +63,15 @@ export class TranscriptTable extends Table {
     return this.db.all<EntryRow>(sql, agentId, seq).map(toEntry)
   }
 
+  /** As `after`, but only a few milliseconds' worth, and at least one entry if there is any. */
+  pageAfter(agentId: AgentId, seq: number): EntryPage {
+    const sql = `SELECT octet_length(body) FROM entries WHERE agentId = ? AND seq > ? ORDER BY seq LIMIT ${PAGE + 1}`
+    const sizes = this.db.column<number>(sql, agentId, seq)
+    let [count, bytes] = [0, 0]
+    while (count < Math.min(PAGE, sizes.length) && bytes < PAGE_BYTES) bytes += sizes[count++] ?? 0
+    return { entries: this.before(agentId, seq + count + 1, count), hasMore: count < sizes.length }
+  }
+
   /** The last `limit` entries before `seq`, oldest first. */
   before(agentId: AgentId, seq: number, limit: number): Entry[] {
     const sql = 'SELECT seq, at, body FROM entries WHERE agentId = ? AND seq < ? ORDER BY seq DESC LIMIT ?'
@@ -69,9 +80,12 @@ export class TranscriptTable extends Table {
 
   /** Up to and including `last`. It yields to the event loop between pages, since a transcript can be huge. */
   async *pages(agentId: AgentId, last = this.lastSeq(agentId)): AsyncGenerator<Entry[]> {
-    for (let done = 0; done < last; done += PAGE) {
-      const size = Math.min(PAGE, last - done)
-      yield this.before(agentId, done + size + 1, size)
+    for (let done = 0; done < last;) {
+      const entries = this.pageAfter(agentId, done).entries.slice(0, last - done)
+      // Its session has been deleted.
+      if (entries.length === 0) return
+      done += entries.length
+      yield entries
       await setImmediate()
     }
   }

@@ -4,7 +4,7 @@ import type { AgentId } from '#shared/ids'
 import { describeModel } from '#shared/models'
 import type { PermissionMode } from '#shared/permissions'
 import { handleOf, taskLine, type Task } from '#shared/teams'
-import { callsOf, textResult, systemMessage, type ResultEntry } from '#shared/transcript'
+import { callsOf, textResult, systemMessage, type Entry, type ResultEntry } from '#shared/transcript'
 import type { Host, RunSettings } from '../../runtimes/host'
 import type { News } from '../../runtimes/native-host'
 import type { RunRef, RunServices } from '../../worker/protocol'
@@ -82,10 +82,10 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
   }
   const describe = ({ sessionId }: RunRef, task: Task): string => taskLine(task, tasks.list(sessionId))
 
-  function newsFor({ agent }: Run, seq: number): News {
+  function newsFor({ agent }: Run, entries: Entry[]): News {
     const lineage = store.agents.lineage(agent.id)
     return {
-      entries: store.transcripts.after(agent.id, seq),
+      entries,
       mail: store.mail.unread(agent.id, 1)[0],
       settings: runSettings(deps, agent.id, lineage),
       permissions: calls.permissionState(agent, null, lineage),
@@ -97,7 +97,8 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
       const run = runs.current(ref)
       // Not at the run's start, since a new worktree is set up first.
       deps.checkpoints.enter(run)
-      return newsFor(run, seq)
+      const { entries, hasMore } = store.transcripts.pageAfter(run.agent.id, seq)
+      return { ...newsFor(run, entries), hasMore }
     },
     async commitReply(ref, seq, ticketId, report, opening) {
       const start = async (): Promise<{ news: News; hasStarted: boolean }> => {
@@ -108,7 +109,7 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
         const made = report.entries.flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry) : []))
         return store.grouped(() => {
           const run = runs.current(ref)
-          const news = newsFor(run, seq)
+          const news = newsFor(run, store.transcripts.after(run.agent.id, seq))
           const holds = hasCalls && isDeepStrictEqual(news.permissions, opening.permissions)
           return { news, hasStarted: holds && calls.startAsMade(run.agent, opening.calls, made) }
         })
@@ -122,7 +123,7 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
       const run = runs.current(ref)
       const news = await store.grouped(() => {
         finishCall(deps, runs.current(ref), result)
-        return newsFor(run, seq)
+        return newsFor(run, store.transcripts.after(run.agent.id, seq))
       })
       return { news, ticket: news.mail ? undefined : requests.beginAtOnce(run, options) }
     },

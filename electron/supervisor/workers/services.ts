@@ -146,7 +146,7 @@ export function workerServices(deps: Dependencies): SupervisorApi {
       })
     },
 
-    entriesAfter: (agentId, seq) => store.transcripts.after(agentId, seq),
+    entriesAfter: (agentId, seq) => store.transcripts.pageAfter(agentId, seq),
     withhold(_agentId, env) {
       store.secrets.addEnvironment(env)
     },
