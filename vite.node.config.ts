@@ -67,6 +67,8 @@ export default defineConfig({
           'throwaway-main': 'electron/platform/processes/throwaway-main.ts',
           worker: 'electron/worker/main.ts',
         },
+        // V8 keeps a script's text in memory, and at two bytes a character if even one is outside Latin-1.
+        output: { charset: 'ascii', comments: { jsdoc: false, annotation: false } },
       },
     }),
     // Apart from the rest, since a chunk that they shared would hold whatever any of them uses.

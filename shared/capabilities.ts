@@ -39,3 +39,6 @@ export function only(...able: Capability[]): Capabilities {
   const names = Object.keys(ALL_CAPABILITIES) as Capability[]
   return Object.fromEntries(names.map((name) => [name, able.includes(name)])) as Capabilities
 }
+
+/** What every outside agent can do. */
+export const BASIC_CAPABILITIES: Capability[] = ['message', 'stop', 'configure', 'review', 'live', 'retry']

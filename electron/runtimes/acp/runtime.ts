@@ -1,4 +1,4 @@
-import { DEFAULT_RUNTIME, only } from '#shared/capabilities'
+import { BASIC_CAPABILITIES, DEFAULT_RUNTIME, only } from '#shared/capabilities'
 import { conflict, invalid } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import { coded } from '#shared/language/coded'
@@ -22,8 +22,6 @@ import type {
 } from '../runtime'
 import { setUpWorktree, type Setup } from '../worktree-setup'
 import type { Conversation } from './conversation'
-import { BASIC_CAPABILITIES } from './settings-sync'
-import { startConversation } from './start'
 
 /** Any agent that speaks the Agent Client Protocol. */
 export function acpRuntime(): Runtime {
@@ -104,6 +102,8 @@ class OutsideSession implements RuntimeSession {
       sessionHost: this.#host,
       program: programOf(this.#context),
     }
+    // The protocol's schemas are large, and most workers never need them.
+    const { startConversation } = await import('./start')
     const conversation = await startConversation(setup, run, mail !== undefined)
     this.#conversations.set(agent.id, conversation)
     return conversation.run(run, !mail)

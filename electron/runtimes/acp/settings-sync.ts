@@ -1,5 +1,5 @@
 import type { SessionUpdate } from '@agentclientprotocol/sdk/unstable'
-import { only, type Capability } from '#shared/capabilities'
+import { BASIC_CAPABILITIES, only, type Capability } from '#shared/capabilities'
 import type { Offer } from '#shared/offer'
 import type { PermissionMode } from '#shared/permissions'
 import { notice } from '#shared/transcript'
@@ -9,8 +9,6 @@ import type { Connection } from './connection'
 import { explain } from './outcome'
 import type { Recorder } from './recorder'
 import type { Settings } from './settings'
-
-export const BASIC_CAPABILITIES: Capability[] = ['message', 'stop', 'configure', 'review', 'live', 'retry']
 
 interface Dependencies {
   connection: Connection

@@ -4,7 +4,6 @@ import { once } from 'node:events'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Environment } from '#shared/session-options'
-import { readAddress } from '../../client/address'
 import { dataFolderOf } from '../../client/data-folder'
 import { startSupervisorProcess } from '../../client/launch'
 import { hangSecondsIn, watchForHang } from '../../platform/processes/hang-watch'
@@ -34,6 +33,8 @@ async function keep({ pid: supervisor, env, root, revivals, inheritance }: Keepe
   stopWatching()
   await Promise.race([delay(REVIVAL_DELAY_MS), once(process, 'SIGCONT')])
 
+  // Loaded only now, since it brings more than the keeper needs in all the time that it waits.
+  const { readAddress } = await import('../../client/address')
   const folder = dataFolderOf({ TREELINE_HOME: root })
   if (readAddress(folder)?.pid !== supervisor) return
   const launch = { node: process.execPath, script: join(import.meta.dirname, 'supervisor.js'), env }

@@ -12,6 +12,8 @@ import { exportState, type HandoverState } from './handover-state'
 const MAX_REVIVALS = 3
 const STEADY_AFTER_MS = 60_000
 const RESTART_MS = 1000
+/** A keeper does little but wait. */
+const LEAST_MEMORY = ['--jitless', '--max-semi-space-size=1']
 
 export interface KeeperStart {
   pid: number
@@ -76,6 +78,7 @@ export class Keeper extends EventEmitter<{ started: [pid: number] }> {
     const { environments, folder } = this.#deps
     const child = fork(join(import.meta.dirname, 'keeper.js'), {
       env: processEnvironment(environments.own),
+      execArgv: LEAST_MEMORY,
       detached: true,
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     })
