@@ -7,45 +7,47 @@ import { CLAUDE_CODE_VERSION, installAgents } from '../bin/tasks/agents.mjs'
 import { percentile, repeat, show, time } from './report'
 import { megabytes, processorSeconds } from './sessions/processes'
 import { openPeer, openTreeline, type Product } from './sessions/products'
-import { startWorkload } from './sessions/workload'
+import { startWorkload, type Job, type Workload } from './sessions/workload'
 
 // npm run bench [-- ROUNDS]. Memory is read from /proc.
 
 const ROUNDS = Number(process.argv[4] ?? 3)
 const TURNS = 10
 const LONG_TURNS = 100
+const PEER_SESSIONS = 20
+const OWN_SESSIONS = 200
+const VERY_LONG_TURNS = 2000
+const SAMPLED_TURNS = 200
 const IDLE_SECONDS = 10
 
 const workload = await startWorkload()
 const median = (values: number[]): number => percentile(values, 0.5)
+const spread = (values: number[]): string =>
+  `${median(values).toFixed(1)} (${Math.min(...values).toFixed(1)}–${Math.max(...values).toFixed(1)})`
 
 interface Outcome {
   toFirstRequest: number
   perTurn: number
   turnsPerSecond: number
-  megabytes: number
+  megabytesEach: number
 }
 
-/** Starts the sessions at once, measures them while they are held open, and lets them end. */
-async function runJobs(
-  product: Product,
-  count: number,
-  turns: number,
-  start = product.start,
-): Promise<Outcome> {
+/** Starts the sessions at once, measures them while they are held open, lets them end and checks them. */
+async function runJobs(product: Product, count: number, turns: number): Promise<Outcome> {
   const jobs = Array.from({ length: count }, () => workload.job(product.project, turns))
   const dispatched = performance.now()
-  await start(jobs.map(({ prompt }) => prompt))
+  await product.start(jobs.map(({ prompt }) => prompt))
   const begun = Math.min(...(await Promise.all(jobs.map((job) => job.begun))))
   const held = Math.max(...(await Promise.all(jobs.map((job) => job.held))))
   const outcome = {
     toFirstRequest: begun - dispatched,
     perTurn: (held - begun) / turns,
     turnsPerSecond: (count * turns * 1000) / (held - dispatched),
-    megabytes: megabytes(product.roots()),
+    megabytesEach: megabytes(product.roots()) / count,
   }
   for (const job of jobs) job.release()
   await product.finished()
+  for (const job of jobs) job.check({ strictly: product.isOwn })
   return outcome
 }
 
@@ -63,7 +65,7 @@ async function using<P extends Product, T>(
   }
 }
 
-async function measure(open: typeof openPeer, sessions: number): Promise<Outcome> {
+async function measure(open: (workload: Workload) => Promise<Product>, sessions: number): Promise<Outcome> {
   const many = await using(open(workload), (product) => runJobs(product, sessions, TURNS))
   return using(open(workload), async (product) => ({
     ...many,
@@ -75,26 +77,69 @@ async function measure(open: typeof openPeer, sessions: number): Promise<Outcome
 async function compare(): Promise<void> {
   const rounds: { peer: Outcome; own: Outcome }[] = []
   while (rounds.length < ROUNDS)
-    rounds.push({ peer: await measure(openPeer, 20), own: await measure(openTreeline, 200) })
-  const row = (name: string, key: keyof Outcome, bound: 'at most' | 'at least', target: number): void => {
+    rounds.push({
+      peer: await measure(openPeer, PEER_SESSIONS),
+      own: await measure(openTreeline, OWN_SESSIONS),
+    })
+  const row = (
+    name: string,
+    figure: (outcome: Outcome) => number,
+    bound: 'at most' | 'at least',
+    target: number,
+  ): void => {
     const [peer = [], own = []] = (['peer', 'own'] as const).map((who) =>
-      rounds.map((round) => round[who][key]),
+      rounds.map((round) => figure(round[who])),
     )
-    const spread = (values: number[]): string =>
-      `${median(values).toFixed(1)} (${Math.min(...values).toFixed(1)}–${Math.max(...values).toFixed(1)})`
     const ratio = median(own) / median(peer)
     show(name, `peer ${spread(peer)}, Treeline ${spread(own)}: ${ratio.toFixed(2)}×`, {
       text: `${bound} ${target}×`,
       isMet: bound === 'at most' ? ratio <= target : ratio >= target,
     })
   }
-  row('MB, 20 sessions against 200', 'megabytes', 'at most', 1)
-  row('turns a second', 'turnsPerSecond', 'at least', 8)
-  row('ms per turn, one session', 'perTurn', 'at most', 0.5)
-  row('ms from dispatch to first request', 'toFirstRequest', 'at most', 0.25)
+  row('sessions in 1,000 MB', ({ megabytesEach }) => 1000 / megabytesEach, 'at least', 13)
+  row('turns a second', ({ turnsPerSecond }) => turnsPerSecond, 'at least', 10)
+  row('ms a turn, one session', ({ perTurn }) => perTurn, 'at most', 0.4)
+  row('ms from dispatch to first request', ({ toFirstRequest }) => toFirstRequest, 'at most', 0.25)
 }
 
 type Own = Awaited<ReturnType<typeof openTreeline>>
+
+/** The first turns are those of a later session on the same worker, so that its warming up flatters nothing. */
+async function longSession(product: Own): Promise<void> {
+  const workers = (await product.treeline.client.call('status', {})).workers.map(({ pid }) => pid)
+  const jobs: Job[] = []
+  async function lastTurnsOf(turns: number): Promise<number> {
+    const readings: number[] = []
+    const onRequest = (turn: number): void => {
+      if (turn === turns - SAMPLED_TURNS || turn === turns) readings.push(processorSeconds(workers))
+    }
+    const job = workload.job(product.project, turns, { byLine: true, onRequest })
+    jobs.push(job)
+    await product.start([job.prompt])
+    await job.held
+    job.release()
+    await product.finished()
+    const [start = NaN, end = NaN] = readings
+    return ((end - start) * 1000) / SAMPLED_TURNS
+  }
+  const late: number[] = []
+  const early: number[] = []
+  do {
+    late.push(await lastTurnsOf(VERY_LONG_TURNS))
+    early.push(await lastTurnsOf(SAMPLED_TURNS))
+  } while (late.length < ROUNDS)
+  // Only now, since a worker that is left idle meanwhile starts its next session slower.
+  for (const job of jobs) job.check({ strictly: true })
+  const ratio = median(late) / median(early)
+  show(
+    "a worker's CPU a turn, in ms",
+    `first ${spread(early)}, at turn 2,000 ${spread(late)}: ${ratio.toFixed(2)}×`,
+    {
+      text: 'at most 1.3×',
+      isMet: ratio <= 1.3,
+    },
+  )
+}
 
 async function idle(product: Own): Promise<void> {
   await delay(IDLE_SECONDS * 1000)
@@ -113,11 +158,18 @@ async function commandLine(product: Own): Promise<void> {
     if (exitCode !== 0) throw new Error(stderr)
   }
   const cleanly = { env: treeline.env, extendEnv: false }
-  await runJobs(product, 200, TURNS)
-  const listing = median(await repeat(15, () => time(() => cli('ls'))))
-  show('treeline ls, 200 sessions', `${listing.toFixed(0)} ms`, { text: '< 150 ms', isMet: listing < 150 })
-  const bare = median(await repeat(15, () => time(() => execa(process.execPath, ['--eval', ''], cleanly))))
-  show('  of which Node starting', `${bare.toFixed(0)} ms`)
+  await runJobs(product, OWN_SESSIONS, TURNS)
+  // In turns, so that a change in the machine's load falls on both.
+  const starts: number[] = []
+  const listings = await repeat(15, async () => {
+    starts.push(await time(() => execa(process.execPath, ['--eval', ''], cleanly)))
+    return time(() => cli('ls'))
+  })
+  const [listing, bare] = [median(listings), median(starts)]
+  show('treeline ls, 200 sessions', `${listing.toFixed(0)} ms, of which Node's start is ${bare.toFixed(0)}`, {
+    text: "Node's start plus 80 ms",
+    isMet: listing <= bare + 80,
+  })
   const dispatches = await repeat(9, async () => {
     const { prompt, begun, release } = workload.job(product.project, 0)
     const start = performance.now()
@@ -148,5 +200,6 @@ await installAgents()
 console.log(`Claude Code ${CLAUDE_CODE_VERSION}, Node ${process.version}, ${availableParallelism()} cores`)
 show('load average before', (loadavg()[0] ?? NaN).toFixed(1))
 if (ROUNDS > 0) await compare()
+await using(openTreeline(workload, { maxWorkers: 1 }), longSession)
 for (const alone of [idle, commandLine, storage]) await using(openTreeline(workload), alone)
 workload.close()

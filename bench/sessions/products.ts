@@ -7,6 +7,8 @@ import { FILES, type Workload } from './workload'
 /** Something that runs sessions, ready to be given some. */
 export interface Product {
   project: string
+  /** Whether its requests must pass the rules of the tests' model. */
+  isOwn: boolean
   start: (prompts: string[]) => Promise<void>
   /** The processes that all of its others descend from. */
   roots: () => number[]
@@ -15,12 +17,15 @@ export interface Product {
   close: () => Promise<void>
 }
 
-export async function openTreeline({ url }: Workload): Promise<Product & { treeline: TestTreeline }> {
+export async function openTreeline(
+  { url }: Workload,
+  settings: { maxWorkers?: number } = {},
+): Promise<Product & { treeline: TestTreeline }> {
   const treeline = await spawnTreeline({
     files: FILES,
     env: { ANTHROPIC_BASE_URL: url },
     // A session that is held open keeps its request slot.
-    settings: { maxConcurrentRequests: 1000 },
+    settings: { maxConcurrentRequests: 1000, ...settings },
   })
   const { client, project, env } = treeline
   const { pid } = await client.call('status', {})
@@ -28,6 +33,7 @@ export async function openTreeline({ url }: Workload): Promise<Product & { treel
   return {
     treeline,
     project,
+    isOwn: true,
     async start(prompts) {
       const sessions = prompts.map((prompt) => ({ prompt, cwd: project }))
       ids.push(...(await client.call('sessions.create', { sessions, env })).map(({ id }) => id))
@@ -53,6 +59,7 @@ export async function openPeer({ url }: Workload): Promise<Product> {
   const running: ResultPromise[] = []
   return {
     project: sandbox.project,
+    isOwn: false,
     start(prompts) {
       running.push(...prompts.map((prompt) => execa(AGENT_PROGRAMS.claude, ['-p', prompt], options)))
       return Promise.resolve()
