@@ -23,6 +23,7 @@ import type { Skill } from '../../config/profile'
 import type { RunSettings } from '../host'
 import type { News } from '../native-host'
 import type { LiveSession } from './live-session'
+import { MissedOutputs } from './tools/structured-output'
 
 /** The shortest time that the API keeps a cached prefix, less a margin. */
 const CACHE_LIFE_MS = 4 * 60 * 1000
@@ -71,6 +72,7 @@ export class Conversation {
   /** Whether the model has something to answer. A summary alone is not. */
   awaitsReply = false
   turn = newTurn()
+  missedOutputs = new MissedOutputs()
   /** The text of the last reply, joined to those before it that the output limit cut short. */
   report = ''
   readonly #session: LiveSession
@@ -167,6 +169,7 @@ export class Conversation {
 
   #add(entry: HistoryEntry): void {
     this.history.push(entry)
+    this.missedOutputs.note(entry)
     this.tokens += estimateTokens(entry)
     this.awaitsReply = entry.kind !== 'reply' || this.isPaused
   }
@@ -257,6 +260,8 @@ export class Conversation {
 
   #replaceHistory(history: readonly HistoryEntry[]): void {
     this.history = [...history]
+    this.missedOutputs = new MissedOutputs()
+    for (const entry of history) this.missedOutputs.note(entry)
     this.segmentStart = history.length
     this.tokens = history.reduce((sum, entry) => sum + estimateTokens(entry), 0)
     // Instruction files and plan mode may have been dropped with the old history, so they are sent again.

@@ -28,7 +28,7 @@ import { renderSkill } from './skills'
 import type { Outcome } from '../host'
 import type { News, RequestOptions } from '../native-host'
 import { readMail } from './mail'
-import { acceptedOutput, missedOutputs } from './tools/structured-output'
+import { acceptedOutput } from './tools/structured-output'
 import { Toolbox } from './toolbox'
 
 /** A Stop hook that never relents would otherwise spend money for ever. */
@@ -86,7 +86,7 @@ async function stepBeforeRequest(
   if (haltReason !== undefined) return () => ({ phase: 'stopped', why: haltReason })
   if (mail && !conversation.isPaused) return () => readMail(run, compactor, mail)
   if (output || !conversation.awaitsReply) return () => endTurn(run, jsonSchema && { output })
-  if (jsonSchema && missedOutputs(history) >= MAX_MISSED_OUTPUTS)
+  if (jsonSchema && conversation.missedOutputs.count >= MAX_MISSED_OUTPUTS)
     return fail(coded('failure.noStructuredOutput'))
   if (turn.replies >= maxTurns) return fail(coded('failure.maxTurns', { limit: maxTurns }))
   if (turn.replies >= (definition?.maxTurns ?? Infinity))

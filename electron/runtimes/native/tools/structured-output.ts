@@ -26,16 +26,20 @@ export function acceptedOutput(history: readonly HistoryEntry[]): string | undef
 }
 
 /** How often the agent has failed to give a result since its last news or result: by a wrong one, or by none. */
-export function missedOutputs(history: readonly HistoryEntry[]): number {
-  const given = new Set(history.flatMap(outputCalls).map(({ id }) => id))
-  const start = history.findLastIndex((entry) =>
-    entry.kind === 'result'
-      ? entry.status === 'ok' && given.has(entry.callId)
-      : entry.kind === 'message' && entry.origin !== 'system',
-  )
-  const isReminder = (entry: HistoryEntry): boolean =>
-    entry.kind === 'message' && entry.coded?.code === 'told.giveStructuredOutput'
-  return history.slice(start + 1).filter((entry) => isReminder(entry) || outputCalls(entry).length > 0).length
+export class MissedOutputs {
+  count = 0
+  readonly #callIds = new Set<string>()
+
+  /** Takes each entry of the history, in order. */
+  note(entry: HistoryEntry): void {
+    const calls = outputCalls(entry)
+    for (const { id } of calls) this.#callIds.add(id)
+    const isResult = entry.kind === 'result' && entry.status === 'ok' && this.#callIds.has(entry.callId)
+    const isNews = entry.kind === 'message' && entry.origin !== 'system'
+    const isReminder = entry.kind === 'message' && entry.coded?.code === 'told.giveStructuredOutput'
+    if (isResult || isNews) this.count = 0
+    else if (isReminder || calls.length > 0) this.count++
+  }
 }
 
 function outputCalls(entry: HistoryEntry | undefined): ToolCall[] {
