@@ -55,6 +55,19 @@ test('Ctrl+B sends a subagent to the background, and its parent goes on', async 
   await expect(selectedRow(page).getByText('bg', { exact: true })).toBeVisible()
   await row(page, 'Lead the work').click()
   await expect(transcript(page)).toContainText('Free again.')
+
+  // With nothing to send, the key is left to the text field.
+  const isLeftAlone = (field: Element) =>
+    field.dispatchEvent(
+      new KeyboardEvent('keydown', {
+        key: 'b',
+        code: 'KeyB',
+        ctrlKey: true,
+        bubbles: true,
+        cancelable: true,
+      }),
+    )
+  await expect.poll(() => composer(page).evaluate(isLeftAlone)).toBe(true)
 })
 
 test('a message to a working agent is shown as queued until it is read', async ({ page, open }) => {
