@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { fileURLToPath } from 'node:url'
 import type { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
@@ -32,7 +33,7 @@ export class Supervisor {
   /** A request that a crash left unanswered is sent again under the same id, so it acts once. */
   async call<M extends Method>(method: M, params: Params<M>): Promise<Results[M]> {
     if (!QUERIES.includes(method)) refuseInAgentShell()
-    const id = crypto.randomUUID()
+    const id = randomUUID()
     const sent = { machine: chosenMachine(), ...params }
     const { result, unanswered = [] } = await this.persist((client) => client.ask(method, sent, id))
     const names = unanswered.filter((name) => !this.unanswered.has(name))
@@ -89,7 +90,7 @@ export class Supervisor {
     for (let losses = 0, lastChange = 0; ;) {
       // Outside the `try`, since `reach` has been patient enough by the time that it fails.
       const connecting = this.#client ?? this.#connect(await reach())
-      const since = performance.now()
+      const since = Date.now()
       try {
         this.#client = await connecting
         const change = losses > 0 ? await lastChangeIn(this.#client, awaited) : 0
@@ -98,7 +99,7 @@ export class Supervisor {
       } catch (error) {
         if (!(error instanceof TreelineError && error.code === 'disconnected')) throw error
         if (this.#saidGoodbye) throw gone('The supervisor was shut down.')
-        losses = performance.now() - since < STEADY_AFTER_MS ? losses + 1 : 1
+        losses = Date.now() - since < STEADY_AFTER_MS ? losses + 1 : 1
         if (losses === MAX_LOSSES_IN_A_ROW) {
           throw gone(
             `The supervisor was lost ${losses} times in a row. Its log is ${dataFolderOf(process.env).log}.`,

@@ -118,3 +118,25 @@ test('erasing waits for a reader that holds the log, and lets writes go on meanw
   await erasing
   expect(filesWith('zebracorn')).toEqual([])
 })
+
+test('a merge of the index that a crash cut short does not keep words that are deleted after it', async () => {
+  const { db, store, filesWith, kept } = interleaved()
+  // Words enough for many pages, which sort after one of the session's.
+  const words = Array.from({ length: 5000 }, (_, index) => `zz${index}`).join(' ')
+  store.transcripts.append(kept, [notice('info', words)])
+  while (store.search.indexSome());
+  db.run("INSERT INTO search (search) VALUES ('optimize')")
+  store.transcripts.append(kept, [notice('info', 'pelican')])
+  store.search.indexSome()
+  // Until it has written the word anew.
+  const where = () =>
+    db.column("SELECT id FROM search_data WHERE instr(block, CAST('zebracorn' AS BLOB))").join()
+  const first = where()
+  for (let pages = -1; where() === first; pages = 1)
+    db.run(`INSERT INTO search (search, rank) VALUES ('merge', ${pages})`)
+  // In a large index, the merging that comes with each write would not get to its end either.
+  db.run("INSERT INTO search (search, rank) VALUES ('automerge', 0)")
+  while (store.erasures.deleteSome());
+  await store.erasures.erase()
+  expect(filesWith('zebracorn')).toEqual([])
+})

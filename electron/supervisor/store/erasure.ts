@@ -10,7 +10,9 @@ import { Table } from './table'
 // Each is a few milliseconds' worth.
 const STEP_ROWS = 200
 const STEP_BYTES = 512 * 1024
-const MERGE_PAGES = 100
+const MERGE_PAGES = 25
+/** How much of the index may be deleted between two merges. */
+const SHARE_PER_MERGE = 0.75
 
 const FIRST_FORMAT_WITH_SEARCH = 2
 const IN_IDS = 'IN (SELECT value FROM json_each(@ids))'
@@ -30,6 +32,8 @@ export interface Backup {
  * entries and requests follow in steps, and then their text is cleared out of the index and the file.
  */
 export class ErasureTable extends Table {
+  #entriesDeleted = 0
+
   /** In the transaction that deletes the session. */
   add(id: SessionId): void {
     this.db.run('INSERT OR IGNORE INTO erasures VALUES (?)', id)
@@ -55,20 +59,20 @@ export class ErasureTable extends Table {
     return true
   }
 
+  /** Deletes all that deleted agents have left, and its words from the index, while writing goes on. */
   async deleteRows(): Promise<void> {
-    while (this.deleteSome()) await setImmediate()
+    while (this.db.exists('SELECT 1 FROM deletedAgents LIMIT 1')) {
+      // A step of a merge ends by what it has written, so an index with little left would merge in one.
+      const indexed = this.db.value<number>('SELECT count(*) FROM search_docsize') ?? 0
+      const until = this.#entriesDeleted + Math.max(indexed * SHARE_PER_MERGE, STEP_ROWS)
+      while (this.#entriesDeleted < until && this.deleteSome()) await setImmediate()
+      if (this.#entriesDeleted >= until) await this.#mergeIndex()
+    }
   }
 
   /** Clears the rows deleted so far out of the database, its log and its index, while writing goes on. */
   async erase(): Promise<void> {
-    const changes = (): number => this.db.value('SELECT total_changes()') ?? 0
-    // The index drops a deleted entry's words only when it merges. A negative count starts a merge of all of it.
-    for (let pages = -MERGE_PAGES; ; pages = MERGE_PAGES) {
-      const before = changes()
-      this.db.run(`INSERT INTO search (search, rank) VALUES ('merge', ${pages})`)
-      if (changes() - before < 2) break
-      await setImmediate()
-    }
+    await this.#mergeIndex()
     await scrub(this.db)
   }
 
@@ -85,6 +89,19 @@ export class ErasureTable extends Table {
     })
   }
 
+  /** The index drops a deleted entry's words only when it merges. */
+  async #mergeIndex(): Promise<void> {
+    const merge = (pages: number): boolean => {
+      const before = this.db.value<number>('SELECT total_changes()') ?? 0
+      this.db.run(`INSERT INTO search (search, rank) VALUES ('merge', ${pages})`)
+      return this.db.exists('SELECT 1 WHERE total_changes() - ? >= 2', before)
+    }
+    // A merge that is under way may already have copied words that were deleted since.
+    while (merge(MERGE_PAGES)) await setImmediate()
+    // A negative count starts a merge of all of it.
+    for (let pages = -MERGE_PAGES; merge(pages); pages = MERGE_PAGES) await setImmediate()
+  }
+
   #deleteEntries(agentId: AgentId): boolean {
     const step = this.db.column<number>(
       `SELECT id FROM (
@@ -97,6 +114,7 @@ export class ErasureTable extends Table {
     this.db.run(`DELETE FROM search WHERE rowid ${IN_IDS}`, ids)
     this.db.run(`DELETE FROM entries WHERE id ${IN_IDS}`, ids)
     this.db.run(REINDEX_REUSED_IDS)
+    this.#entriesDeleted += step.length
     return step.length > 0
   }
 

@@ -237,6 +237,8 @@ PRAGMA writable_schema = ON;
 UPDATE sqlite_schema SET sql = replace(sql, ' REFERENCES agents ON DELETE CASCADE', '')
 WHERE type = 'table' AND name IN ('entries', 'requests');
 PRAGMA writable_schema = RESET;
+-- Erasing merges the index in short steps. Its own merging of deleted rows takes long ones.
+INSERT INTO search (search, rank) VALUES ('deletemerge', 0), ('usermerge', 16);
 -- The agents whose entries and requests are still to be deleted.
 CREATE TABLE deletedAgents (id TEXT PRIMARY KEY, wasImported INTEGER NOT NULL) STRICT;
 CREATE TRIGGER beforeDeletingAgents BEFORE DELETE ON sessions BEGIN
