@@ -12,7 +12,7 @@ export default defineConfig({
     // Limits for a hung test, not speed checks: many tests start real processes.
     testTimeout: 180_000,
     hookTimeout: 60_000,
-    expect: { poll: { timeout: 30_000, interval: 20 } },
+    expect: { poll: { timeout: 30_000, interval: 50 } },
     setupFiles: ['tests/harness/strict-negatives.ts', 'tests/harness/protocol-check.ts'],
     projects: [
       {

@@ -4,39 +4,41 @@ import { say } from '../electron/demo/script'
 import { expectAccessible, test } from './fixture'
 import { composer, phrase, row, send, transcript } from './window'
 
-test.use({ spawned: true })
-
 const scenes = { Greet: [say('Hello.'), say('Hello again.'), say('Once too often.')] }
 
-test('after a crash the page reconnects, and sends what was typed meanwhile', async ({ page, open }) => {
-  const treeline = await open({ scenes })
-  await treeline.run('Greet me')
-  await expect(transcript(page)).toContainText('Hello.')
-  await treeline.stop({ kill: true })
-  await expect(page.getByText('Reconnecting to the supervisor…')).toBeVisible()
-  await send(page, 'Once more')
-  await expect(composer(page)).toHaveValue('Once more')
-  await expectAccessible(page)
+test.describe('when the supervisor’s process is replaced', () => {
+  test.use({ spawned: true })
 
-  await treeline.restart()
-  await expect(transcript(page)).toContainText('Hello again.')
-  await expect(composer(page)).toHaveValue('')
-  await expect(page.getByText('Reconnecting to the supervisor…')).toBeHidden()
-})
+  test('after a crash the page reconnects, and sends what was typed meanwhile', async ({ page, open }) => {
+    const treeline = await open({ scenes })
+    await treeline.run('Greet me')
+    await expect(transcript(page)).toContainText('Hello.')
+    await treeline.stop({ kill: true })
+    await expect(page.getByText('Reconnecting to the supervisor…')).toBeVisible()
+    await send(page, 'Once more')
+    await expect(composer(page)).toHaveValue('Once more')
+    await expectAccessible(page)
 
-test('after an upgrade the page asks to be reloaded', async ({ page, open }) => {
-  const treeline = await open({ scenes })
-  await treeline.run('Greet me')
-  await expect(transcript(page)).toContainText('Hello.')
-  await (await install(treeline, '99.0.0')).status()
-  const banner = page.getByRole('status').filter({ hasText: 'Treeline is now at version 99.0.0.' })
-  await expect(banner).toBeVisible()
-  await expectAccessible(page)
+    await treeline.restart()
+    await expect(transcript(page)).toContainText('Hello again.')
+    await expect(composer(page)).toHaveValue('')
+    await expect(page.getByText('Reconnecting to the supervisor…')).toBeHidden()
+  })
 
-  await banner.getByRole('button', { name: 'Reload' }).click()
-  await send(page, 'Once more')
-  await expect(transcript(page)).toContainText('Hello again.')
-  await expect(banner).toBeHidden()
+  test('after an upgrade the page asks to be reloaded', async ({ page, open }) => {
+    const treeline = await open({ scenes })
+    await treeline.run('Greet me')
+    await expect(transcript(page)).toContainText('Hello.')
+    await (await install(treeline, '99.0.0')).status()
+    const banner = page.getByRole('status').filter({ hasText: 'Treeline is now at version 99.0.0.' })
+    await expect(banner).toBeVisible()
+    await expectAccessible(page)
+
+    await banner.getByRole('button', { name: 'Reload' }).click()
+    await send(page, 'Once more')
+    await expect(transcript(page)).toContainText('Hello again.')
+    await expect(banner).toBeHidden()
+  })
 })
 
 test('a command whose answer was lost is repeated, and acts once', async ({ page, open }) => {

@@ -47,14 +47,19 @@ test('a session grant says what it allows, and the same call is not asked again'
   await expect(transcript(page)).toContainText('Ticked twice.')
 })
 
-test('a refusal carries its note to the model', async ({ page, open }) => {
-  const treeline = await open({ scenes: { Touch: [call('Bash', { command: 'touch a' }), echo] } })
+test('characters that would hide part of a command are spelled out, and a refusal carries its note to the model', async ({
+  page,
+  open,
+}) => {
+  const command = 'touch a\u202Etxt.b\u200B'
+  const treeline = await open({ scenes: { Touch: [call('Bash', { command }), echo] } })
   await treeline.start('Touch it')
+  await expect(card(page, 'Asks to run a command').locator('pre')).toHaveText('touch aU+202Etxt.bU+200B')
   await page.getByLabel('Note for the agent').fill('Use b instead')
   await button(page, 'Deny').click()
   await expect(transcript(page)).toContainText(/Heard: .*Use b instead/s)
   await expect(card(page, 'Denied by you')).toContainText('Use b instead')
-  expect(await readdir(treeline.project)).not.toContain('a')
+  expect(await readdir(treeline.project)).toEqual(['.git'])
 })
 
 test('the second half of a double click does not answer the next prompt', async ({ page, open }) => {
@@ -73,12 +78,6 @@ test('the second half of a double click does not answer the next prompt', async 
   await button(page, 'Deny').click()
   await expect(transcript(page)).toContainText('Over.')
   expect((await readdir(treeline.project)).sort()).toEqual(['.git', 'a'])
-})
-
-test('characters that would hide part of a command are spelled out', async ({ page, open }) => {
-  const treeline = await open({ scenes: { Touch: [call('Bash', { command: 'touch a\u202Etxt.b\u200B' })] } })
-  await treeline.start('Touch it')
-  await expect(card(page, 'Asks to run a command').locator('pre')).toHaveText('touch aU+202Etxt.bU+200B')
 })
 
 test('a denial by a rule names the rule and cannot be allowed', async ({ page, open }) => {

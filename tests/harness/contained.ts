@@ -28,7 +28,7 @@ export async function openSession(treeline: TestTreeline, options: Partial<NewSe
       (await treeline.inbox()).some(
         ({ kind, sessionId }) => kind === 'permission' && sessionId === session.id,
       )
-    await expect.poll(isOver, { interval: 10, timeout: 30_000 }).toBe(true)
+    await expect.poll(isOver).toBe(true)
     return (await results())[before]?.join(': ') ?? 'asked'
   }
   const make = (tool: string, input: object) => after(() => send(tool, input))

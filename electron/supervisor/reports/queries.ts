@@ -8,7 +8,7 @@ import type { Store } from '../store/store'
 export type Queries = ReturnType<typeof queriesOf>
 
 /** The reads whose work grows with a session or with the database. Each gives little back. */
-// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the type is made from it
+// oxlint-disable-next-line typescript/explicit-function-return-type -- the type is made from it
 export function queriesOf(store: Store) {
   const outlines = new Outlines(store)
   const contexts = new Contexts(store, outlines)
