@@ -154,12 +154,12 @@ test('after the supervisor is killed, the window starts another and the session 
   await expect(page.getByText(phrase('Reconnecting'))).toBeHidden()
 })
 
-test('a supervisor that cannot start is explained in a dialog', async ({ startDesktop }) => {
+test('a supervisor that cannot start is explained in a dialog, in the system’s language', async ({ startDesktop }) => {
   const { sandbox, launch } = await startDesktop()
   // It fails only once told to, so that the stand-in for the dialog is there in time.
   const node = join(sandbox.root, 'node')
   await writeFile(node, '#!/bin/sh\nuntil [ -e "$0.fail" ]; do sleep 0.05; done\n', { mode: 0o755 })
-  const app = await launch({ TREELINE_NODE: node })
+  const app = await launch({ TREELINE_NODE: node, LANGUAGE: 'ko' })
   await app.evaluate(({ dialog }) => {
     dialog.showMessageBox = ((options: object) =>
       new Promise(() => ((globalThis as any).shown = options))) as any
@@ -167,7 +167,7 @@ test('a supervisor that cannot start is explained in a dialog', async ({ startDe
   await writeFile(`${node}.fail`, '')
   await expect
     .poll(() => app.evaluate(() => (globalThis as any).shown))
-    .toMatchObject({ message: 'Treeline could not start', detail: expect.stringContaining('supervisor.log') })
+    .toMatchObject({ message: 'Treeline을 시작하지 못했습니다', detail: expect.stringMatching(/시작하자마자.*supervisor\.log/) })
 })
 
 test('first run leads into the demo and back', async ({ startDesktop }) => {

@@ -24,21 +24,24 @@ async function expectKorean(page: Page, expected: string | RegExp): Promise<void
   await page.screenshot({ path: test.info().outputPath(`${Date.now()}.png`) })
 }
 
-test('tool summaries, notices, a stop and a failure are in Korean', async ({ page, open }) => {
+test('badges, tool summaries, notices, a stop and a failure are in Korean', async ({ page, open }) => {
   const treeline = await open({
     files: { 'a.txt': '하나\n둘\n' },
     scenes: {
       살펴보기: [
         calls(['Read', { file_path: 'a.txt' }], ['Glob', { pattern: '*.txt' }], ['Grep', { pattern: '셋' }]),
         call('Bash', { command: 'false' }),
+        call('Agent', { subagent_type: 'general-purpose', description: '돕기', prompt: '돕기', run_in_background: true }),
         { text: '생각하는 중', hold: FOREVER },
       ],
+      돕기: [{ text: '돕는 중', hold: FOREVER }],
       실패하기: [{ error: { status: 400, type: 'invalid_request_error', message: '잘못된 요청' } }],
     },
   })
   const { id } = await treeline.start('살펴보기', { permissionMode: 'bypassPermissions' })
   await row(page, '살펴보기').click()
   await expectKorean(page, /2줄.*파일 1개.*일치 항목 없음.*종료 코드 1.*생각하는 중/s)
+  await expect(row(page, '돕기').locator('.badge')).toHaveText(['깊이 1', '백그라운드'])
   await treeline.client.call('agents.stop', { id })
   await expect(row(page, '살펴보기')).toContainText('사용자가 중지했습니다.')
   await expectKorean(page, '사용자가 중지했습니다.')

@@ -51,7 +51,7 @@ test('with no key, first run names the installed agents and starts one', async (
   await button(page, 'Start a session on Claude Code').click()
 
   const form = page.getByRole('dialog', { name: 'New session' })
-  await expect(form.getByLabel('Run on')).toHaveText('Claude Code')
+  await expect(form.getByLabel('Runtime', { exact: true })).toHaveText('Claude Code')
   await form.getByLabel('Prompt').fill('Greet me')
   await form.getByLabel('Folder').fill(treeline.project)
   await expect(form).toContainText('Claude Code would act on .claude/settings.json')
@@ -68,7 +68,7 @@ test('with no key, first run names the installed agents and starts one', async (
   await expect(row(page, 'Greet me')).toContainText('Claude Code')
   await expect(button(page, 'Add a key')).toHaveCount(0)
   await page.reload()
-  await expect((await openNewSession(page)).getByLabel('Run on')).toHaveText('Claude Code')
+  await expect((await openNewSession(page)).getByLabel('Runtime', { exact: true })).toHaveText('Claude Code')
 })
 
 test('with no key, the banner says what is missing, and an import is retried once that is there', async ({
@@ -89,7 +89,7 @@ test('with no key, the banner says what is missing, and an import is retried onc
 
   await showArchive(page)
   await listed(page).click()
-  await expect(page.getByLabel('Run on')).toHaveText('Claude Code (needs its adapter)')
+  await expect(page.getByLabel('Runtime', { exact: true })).toHaveText('Claude Code (needs its adapter)')
   await expectAccessible(page)
   await button(row(page, /^Mark it/), 'Retry in foreground').click()
   const dialog = page.getByRole('dialog', { name: 'Retry in a new session' })
@@ -113,7 +113,7 @@ test('an import is retried on the runtime chosen beside Continue, once its folde
   await showArchive(page)
   await listed(page).click()
   await expect(page.getByLabel('Give Claude Code the ANTHROPIC_API_KEY')).toBeChecked()
-  await pick(page.getByLabel('Run on'), 'Codex')
+  await pick(page.getByLabel('Runtime', { exact: true }), 'Codex')
   await page.getByLabel('Next message').fill('Go on')
   await button(page, 'Continue in Treeline').click()
   await expect(button(page, 'Review and trust…')).toBeVisible()
@@ -142,7 +142,7 @@ test('the form fits the runtime, and says which key it gets', async ({ page, ope
   await pick(form.getByLabel('Model'), 'Opus 5.6')
   await button(form, 'Add teammate').click()
 
-  await pick(form.getByLabel('Run on'), 'Codex')
+  await pick(form.getByLabel('Runtime', { exact: true }), 'Codex')
   await expect(form.getByLabel(/Budget|Lead agent|teammate/)).toHaveCount(0)
   await form.getByLabel('Model').fill('small')
   await button(form, 'Start session').click()
@@ -152,7 +152,7 @@ test('the form fits the runtime, and says which key it gets', async ({ page, ope
 
   await openNewSession(page)
   await pick(form.getByLabel('Model'), 'large')
-  await pick(form.getByLabel('Run on'), 'Claude Code')
+  await pick(form.getByLabel('Runtime', { exact: true }), 'Claude Code')
   await expect(form.getByLabel('Model')).toHaveText('Agent’s choice')
   const passesKey = form.getByLabel('Give Claude Code the ANTHROPIC_API_KEY')
   await expect(passesKey).toBeChecked()

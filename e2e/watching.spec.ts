@@ -41,7 +41,7 @@ test('the real Claude Code is followed from its prompts to its death, and its wo
   await expect(stateIcon(row(page, 'Claude Code'), 'Needs input')).toBeVisible()
   await row(page, 'Claude Code').click()
   await expect(card(page, /in its terminal/)).toContainText('touch lead.txt')
-  await expect(page.getByLabel('Run on')).toHaveText('Claude Code')
+  await expect(page.getByLabel('Runtime', { exact: true })).toHaveText('Claude Code')
   await expect(page.getByText(phrase('No other agent was found'))).toHaveCount(0)
   await expectAccessible(page)
   await terminal.press('Enter')

@@ -1,4 +1,5 @@
 import type { AgentId } from './ids'
+import type { Coded } from './language/coded'
 import type { Language } from './language/translator'
 
 export type MenuCommand =
@@ -45,12 +46,12 @@ export type DesktopCommand =
 export interface ShellBridge {
   /** The native folder picker. Null if it was cancelled. */
   pickFolder: (startAt?: string) => Promise<string | null>
-  /** Starts the supervisor if none runs, and loads its page again if its address changed. */
-  startSupervisor: () => Promise<void>
+  /** Starts the supervisor if none runs, and loads its page again if its address changed. Gives any failure. */
+  startSupervisor: () => Promise<Coded | null>
   /** Shows the demo at the address that `demo.start` gave. */
   enterDemo: (url: string) => Promise<void>
-  /** Goes back to the user's own sessions. */
-  leaveDemo: () => Promise<void>
+  /** Goes back to the user's own sessions, as `startSupervisor` does. */
+  leaveDemo: () => Promise<Coded | null>
   /** The page's language, for the menus and dialogs. */
   setLanguage: (language: Language) => Promise<void>
   showStatus: (status: DesktopStatus) => Promise<void>

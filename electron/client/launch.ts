@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process'
 import { homedir } from 'node:os'
+import { coded, worded, type Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import type { DataFolder } from './data-folder'
 
@@ -35,7 +36,7 @@ export interface StartMessage {
 }
 
 /** What a new supervisor tells the process that started it. `taken`: another one holds the data folder. */
-export type StartReport = { outcome: 'ready' | 'taken' | 'killed' } | { outcome: 'failed'; message: string }
+export type StartReport = { outcome: 'ready' | 'taken' | 'killed' } | { outcome: 'failed'; message: string; coded?: Coded }
 
 export interface Launch {
   /** A Node 22.19 or later, or Electron with ELECTRON_RUN_AS_NODE in `env`. */
@@ -64,11 +65,11 @@ export function startSupervisorProcess(
   return new Promise<StartReport>((resolve) => {
     child.once('message', (report) => resolve(report as StartReport))
     child.once('error', ({ message }) =>
-      resolve({ outcome: 'failed', message: `Could not start the supervisor: ${message}` }),
+      resolve({ outcome: 'failed', ...worded(coded('start.noProcess', { cause: message })) }),
     )
     child.once('close', (_code, signal) => {
-      const message = `The supervisor ended as it started. Its log is ${folder.log}.`
-      resolve(signal === 'SIGKILL' ? { outcome: 'killed' } : { outcome: 'failed', message })
+      const why = worded(coded('start.ended', { log: folder.log }))
+      resolve(signal === 'SIGKILL' ? { outcome: 'killed' } : { outcome: 'failed', ...why })
     })
   }).finally(() => {
     if (child.connected) child.disconnect()

@@ -1,7 +1,7 @@
 import { fork } from 'node:child_process'
 import { join } from 'node:path'
 import { TreelineError } from '#shared/errors'
-import { verbatim } from '#shared/language/coded'
+import { coded, type Value } from '#shared/language/coded'
 
 /** What the demo's process tells the one that started it. */
 export type DemoReport = { url: string; dataFolder: string } | { failure: string }
@@ -31,13 +31,13 @@ export function launchDemo(
   }
 
   return new Promise((resolve, reject) => {
-    const fail = (cause: string): void =>
-      reject(new TreelineError('internal', verbatim(`Could not start the demo: ${cause}`)))
+    const fail = (cause: Value): void =>
+      reject(new TreelineError('internal', coded('start.noDemo', { cause })))
     child.once('message', (report: DemoReport) => {
       if ('failure' in report) fail(report.failure)
       else resolve({ ...report, ended, stop })
     })
     child.once('error', ({ message }) => fail(message))
-    child.once('disconnect', () => fail('its process ended early.'))
+    child.once('disconnect', () => fail(coded('start.demoEnded')))
   })
 }

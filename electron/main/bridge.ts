@@ -1,6 +1,8 @@
 import { dialog, type BrowserWindow } from 'electron'
 import { z } from 'zod'
+import { codedOf } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
+import type { Coded } from '#shared/language/coded'
 import type { ShellRequests } from '../preload/channels'
 import type { Desktop } from './desktop'
 import { setLanguage, t } from './language'
@@ -29,7 +31,8 @@ type Answer<Name extends keyof ShellRequests> = ReturnType<ShellRequests[Name]>
 
 /** Answers the requests of the window's `treelineShell`, and of no other frame or page. */
 export function serveBridge(window: BrowserWindow, page: Page, desktop: Desktop): void {
-  const showOwnSessions = async (): Promise<void> => page.show(await reachSupervisor())
+  const showOwnSessions = (): Promise<Coded | null> =>
+ reachSupervisor().then((url) => page.show(url)).then(() => null, codedOf)
   const handlers: Handlers = {
     async pickFolder(startAt) {
       const { filePaths } = await dialog.showOpenDialog(window, {

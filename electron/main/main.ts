@@ -1,12 +1,11 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { app, dialog } from 'electron'
-import { messageOf } from '#shared/errors'
 import { dataFolderOf } from '../client/data-folder'
 import { serveBridge } from './bridge'
 import { Desktop } from './desktop'
 import { DESKTOP_ID, installDesktopEntry } from './desktop-entry'
-import { t } from './language'
+import { sayError, t } from './language'
 import { installMenu } from './menu'
 import { confine, Page } from './page'
 import { reachSupervisor } from './supervisor'
@@ -67,7 +66,7 @@ async function offerRetry(error: unknown): Promise<boolean> {
     type: 'error',
     title: 'Treeline',
     message: t('Treeline could not start'),
-    detail: messageOf(error),
+    detail: sayError(error),
     buttons: [t('Try Again'), t('Quit')],
     cancelId: 1,
   })

@@ -1,4 +1,6 @@
 import { shell, type WebContents } from 'electron'
+import { TreelineError } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import { unlessThrown } from '#shared/errors'
 
 /** Owns which supervisor's page the window shows. What is on that page is the renderer's business. */
@@ -29,7 +31,7 @@ export class Page {
       if (this.#contents.isDestroyed() || this.#url !== url) return
       this.#url = undefined
       // Electron's own message holds the address, and with it the token.
-      throw new Error("The supervisor's page did not load.")
+      throw new TreelineError('internal', coded('start.noPage'))
     }
   }
 }

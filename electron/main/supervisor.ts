@@ -1,5 +1,7 @@
 import { join } from 'node:path'
 import { utilityProcess } from 'electron'
+import { TreelineError } from '#shared/errors'
+import { coded } from '#shared/language/coded'
 import type { Launch } from '../client/launch'
 import { findUpToDate } from '../client/supervisor-process'
 import type { StarterReport } from './starter'
@@ -26,8 +28,8 @@ function start(launch: Launch): Promise<string> {
   return new Promise<string>((resolve, reject) => {
     starter.once('message', (report: StarterReport) => {
       if ('url' in report) resolve(report.url)
-      else reject(new Error(report.failure))
+      else reject(new TreelineError('internal', report.failure))
     })
-    starter.once('exit', () => reject(new Error('The process that starts the supervisor ended early.')))
+    starter.once('exit', () => reject(new TreelineError('internal', coded('start.starterEnded'))))
   }).finally(() => starter.kill())
 }

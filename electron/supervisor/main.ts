@@ -2,7 +2,8 @@ import { once } from 'node:events'
 import { mkdirSync, realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { messageOf } from '#shared/errors'
+import { codedOf, conflict } from '#shared/errors'
+import { coded, worded, type Coded } from '#shared/language/coded'
 import { buildIn } from '../client/builds'
 import { dataFolderOf } from '../client/data-folder'
 import type { StartMessage, StartReport } from '../client/launch'
@@ -25,7 +26,7 @@ async function start(): Promise<StartReport> {
   if (!unlock) return { outcome: 'taken' }
 
   const build = buildIn(import.meta.dirname)
-  if (!build) throw new Error(`The build in ${import.meta.dirname} is incomplete. Install Treeline again.`)
+  if (!build) throw conflict('start.incompleteBuild', { folder: import.meta.dirname })
   const programs = await copyBuild(import.meta.dirname, build, folder)
   // Loaded only by the winner, so that the losers of a race to start cost little.
   const { startSupervisor } = createRequire(import.meta.url)(join(programs, 'serving.js')) as typeof Serving
@@ -53,10 +54,9 @@ async function tellStarter(report: StartReport): Promise<void> {
   if (report.outcome !== 'ready') process.exit(report.outcome === 'failed' ? 1 : 0)
 }
 
-function explain(error: unknown): string {
+function explain(error: unknown): Coded {
   const isFull = /^E(NOSPC|DQUOT)$/.test((error as NodeJS.ErrnoException).code ?? '')
-  if (!isFull) return messageOf(error)
-  return `The disk is full, so Treeline cannot start in ${dataFolderOf(process.env).root}. Free some space to go on. What was saved is safe.`
+  return isFull ? coded('start.diskFull', { folder: dataFolderOf(process.env).root }) : codedOf(error)
 }
 
-start().then(tellStarter, (error: unknown) => tellStarter({ outcome: 'failed', message: explain(error) }))
+start().then(tellStarter, (error: unknown) => tellStarter({ outcome: 'failed', ...worded(explain(error)) }))

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { Banner } from '../ui/Banner'
 import { ActionButton, Button } from '../ui/Button'
 import { rich, t } from '../ui/language'
-import { shell } from '../ui/shell'
+import { shell, showOwnSessions } from '../ui/shell'
 import { useOverview } from '../data/overview/store'
 import { useConnection } from '../data/supervisor'
 
@@ -35,7 +35,7 @@ export function ConnectionBanner(): ReactNode {
         tone="warning"
         icon={Unplug}
         title={t('Supervisor stopped.')}
-        action={shell && <ActionButton action={shell.startSupervisor}>{t('Start supervisor')}</ActionButton>}
+        action={shell && <ActionButton action={() => showOwnSessions('startSupervisor')}>{t('Start supervisor')}</ActionButton>}
       >
         {t('Unfinished sessions resume when it starts again.')}{' '}
         {!shell && rich('Run {{command}} to start it.', { command })}

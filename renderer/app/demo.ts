@@ -1,4 +1,4 @@
-import { shell } from '../ui/shell'
+import { shell, showOwnSessions } from '../ui/shell'
 import { supervisor } from '../data/supervisor'
 
 /** Marks a demo that a tab entered from the user's own page, to which it can go back. */
@@ -11,7 +11,7 @@ export async function enterDemo(): Promise<void> {
 }
 
 export async function leaveDemo(): Promise<void> {
-  if (shell) await shell.leaveDemo()
+  if (shell) await showOwnSessions('leaveDemo')
   else if (location.hash === ENTERED_FROM_APP) history.back()
   else await supervisor.call('shutdown', {})
 }

@@ -3,7 +3,7 @@ import type { Build } from '#shared/builds'
 import { Client } from '#shared/client'
 import type { Status } from '#shared/protocol'
 import { sayError } from '../ui/language'
-import { shell } from '../ui/shell'
+import { showOwnSessions } from '../ui/shell'
 import { Connection, type Phase } from './connection'
 
 interface ConnectionState {
@@ -30,7 +30,7 @@ export const supervisor = new Connection({
       phase === 'connected' ? { phase, fault: null, connections: connections + 1 } : { phase },
     )
   },
-  revive: async () => shell?.startSupervisor().catch(reportFault),
+  revive: () => showOwnSessions('startSupervisor').catch(reportFault),
 })
 
 let ownBuild: Build | undefined

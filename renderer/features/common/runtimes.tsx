@@ -40,7 +40,7 @@ export function RuntimeField({ value, runtimes, onChange }: FieldProps): ReactNo
   }
   return (
     <div className="stack">
-      <Field label={t('Run on')}>
+      <Field label={t('Runtime')}>
         {(control) => (
           <Select
             {...control}

@@ -115,7 +115,8 @@ export function ChangesTab({ agent, session, isLarge = false, afterRemoval }: Pr
         <OpenFolder path={changes.folder} />
         <ToolbarButton icon={RefreshCw} label={t('Refresh')} onClick={refresh} />
       </div>
-      <ConflictNotice agentId={agent.id} />
+      {/* The small tab stands beside the transcript, which has the notice. */}
+      {isLarge && <ConflictNotice agentId={agent.id} />}
       <ChangedFiles
         agentId={agent.id}
         changes={changes}

@@ -12,6 +12,7 @@ import * as reasons from './reasons'
 import * as rewind from './rewind'
 import * as runtimes from './runtimes'
 import * as sandbox from './sandbox'
+import * as starting from './starting'
 import * as terminals from './terminals'
 import * as unattended from './unattended'
 import * as watching from './watching'
@@ -32,6 +33,7 @@ export const ENGLISH_CODES = {
   ...rewind.EN,
   ...runtimes.EN,
   ...sandbox.EN,
+  ...starting.EN,
   ...terminals.EN,
   ...unattended.EN,
   ...watching.EN,
@@ -54,5 +56,6 @@ export const KOREAN_CODES = {
   ...rewind.KO,
   ...runtimes.KO,
   ...sandbox.KO,
+  ...starting.KO,
   ...terminals.KO,
 }

@@ -1,6 +1,5 @@
 export const runtimes = {
   'What other agents load': '다른 에이전트가 읽어 들이는 내용',
-  'Run on': '실행할 에이전트',
   'needs an API key': 'API 키 필요',
   'not available': '사용할 수 없음',
   'needs its adapter': '어댑터 필요',
@@ -43,5 +42,5 @@ export const runtimes = {
   'Copy the sign-in command': '로그인 명령 복사',
   'This call is not run again by itself. Retry once the rule is saved.':
     '이 호출은 저절로 다시 실행되지 않습니다. 규칙을 저장한 뒤 다시 시도하세요.',
-  'Runs on {{title}}': '{{title}}에서 실행',
+  'Runs with {{title}}': '실행 에이전트: {{title}}',
 }

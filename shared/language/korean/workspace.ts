@@ -308,6 +308,8 @@ export const workspace = {
   '{{done}} of {{count}} tasks': '작업 {{done}}/{{count}}',
   team: '팀',
   'Depth {{depth}}': '깊이 {{depth}}',
+  'd{{depth}}': '깊이 {{depth}}',
+  bg: '백그라운드',
   'Runs in the background': '백그라운드에서 실행됩니다',
   'A retry in the foreground': '포그라운드에서 다시 시도한 실행입니다',
   Unread: '읽지 않음',

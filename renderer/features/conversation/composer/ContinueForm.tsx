@@ -94,8 +94,8 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
           {runtime && choices.length > 1 && (
             <Select
               quiet
-              aria-label={t('Run on')}
-              title={t('Run on')}
+              aria-label={t('Runtime')}
+              title={t('Runtime')}
               value={runtime.name}
               choices={runtimeChoices(choices)}
               onChange={choose}

@@ -233,12 +233,12 @@ function AgentName({ agent }: { agent: Agent }): ReactNode {
       {agent.name && <AgentTypeBadge agent={agent} />}
       {isDelegate(agent) && (
         <span className="badge tree-depth" title={t('Depth {{depth}}', { depth: agent.depth })}>
-          d{agent.depth}
+          {t('d{{depth}}', { depth: agent.depth })}
         </span>
       )}
       {isDelegate(agent) && agent.background && (
         <span className="badge" title={t('Runs in the background')}>
-          bg
+          {t('bg')}
         </span>
       )}
       {agent.retryOf && (
