@@ -20,8 +20,9 @@ export function chooseLanguage(preferred: readonly string[]): Language {
 export function translator(language: Language): Translate {
   return (phrase, { one = phrase, ...values } = {}) => {
     const template = language === 'ko' ? KOREAN[phrase] : values.count === 1 ? one : phrase
+    // Only a count is grouped. Asking for that with an option would build a formatter for each call.
     return fillGaps(template, (name) =>
-      values[name]?.toLocaleString(language, { useGrouping: name === 'count' }),
+      name === 'count' ? values[name]?.toLocaleString(language) : values[name]?.toString(),
     )
   }
 }

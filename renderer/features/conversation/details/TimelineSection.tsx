@@ -1,5 +1,6 @@
+import { useVirtualizer } from '@tanstack/react-virtual'
 import { Ban, Maximize2 } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { memo, useMemo, useState, type ReactNode } from 'react'
 import type { AgentId, SessionId } from '#shared/ids'
 import { isDelegate, type Session } from '#shared/sessions'
 import { advanced, isWork, SPAN_KINDS, type Lane, type Timeline } from '#shared/insights'
@@ -23,7 +24,8 @@ export function useTimeline(id: SessionId, revision: number): { timeline?: Timel
   const { result, fault } = useQuery('sessions.timeline', { id }, revision)
   const ongoing = result?.lanes.flatMap((lane) => lane.ongoing ?? []) ?? []
   const now = useNow(ongoing.some(isWork) ? WORKING_TICK_MS : ongoing.length > 0 ? WAITING_TICK_MS : null)
-  return { timeline: result && advanced(result, now), fault }
+  const timeline = useMemo(() => result && advanced(result, now), [result, now])
+  return { timeline, fault }
 }
 
 const LANES_IN_PANE = 12
@@ -90,9 +92,12 @@ interface ChartProps {
   onLeave?: () => void
 }
 
-function Chart({ lanes, ...props }: ChartProps): ReactNode {
+function Chart({ lanes, selectedId, ...props }: ChartProps): ReactNode {
   const [pointedAt, setPointedAt] = useState<string | null>(null)
   const { timeline, isWide } = props
+  const rowOf = (lane: Lane): ReactNode => (
+    <Row key={lane.agentId} {...props} lane={lane} isSelected={lane.agentId === selectedId} onPoint={setPointedAt} />
+  )
   return (
     <div className="timeline" data-wide={isWide ? '' : undefined}>
       <table aria-label={t('Session timeline')}>
@@ -115,11 +120,7 @@ function Chart({ lanes, ...props }: ChartProps): ReactNode {
             </tr>
           </thead>
         )}
-        <tbody>
-          {lanes.map((lane) => (
-            <Row key={lane.agentId} {...props} lane={lane} onPoint={setPointedAt} />
-          ))}
-        </tbody>
+        {isWide ? <RowsInSight lanes={lanes} rowOf={rowOf} /> : <tbody>{lanes.map(rowOf)}</tbody>}
       </table>
       <footer className="muted">
         <ul className="timeline-legend" aria-label={t('Legend')}>
@@ -143,12 +144,37 @@ function Chart({ lanes, ...props }: ChartProps): ReactNode {
   )
 }
 
-interface RowProps extends Omit<ChartProps, 'lanes'> {
+const WIDE_ROW_PX = 31
+
+/** Of up to 200 rows, those that the dialog shows. The overscan covers the height of what stands above them. */
+function RowsInSight({ lanes, rowOf }: { lanes: Lane[]; rowOf: (lane: Lane) => ReactNode }): ReactNode {
+  const [body, setBody] = useState<HTMLElement | null>(null)
+  // eslint-disable-next-line react-hooks/incompatible-library -- the build does not use the React Compiler
+  const items = useVirtualizer({
+    count: lanes.length,
+    getScrollElement: () => body?.closest('.dialog') ?? null,
+    estimateSize: () => WIDE_ROW_PX,
+    overscan: 6,
+  }).getVirtualItems()
+  const from = items[0]?.index ?? 0
+  const until = from + items.length
+  const gap = (rows: number): ReactNode => rows > 0 && <tr aria-hidden style={{ height: rows * WIDE_ROW_PX }} />
+  return (
+    <tbody ref={setBody}>
+      {gap(from)}
+      {lanes.slice(from, until).map(rowOf)}
+      {gap(lanes.length - until)}
+    </tbody>
+  )
+}
+
+interface RowProps extends Omit<ChartProps, 'lanes' | 'selectedId'> {
   lane: Lane
+  isSelected: boolean
   onPoint: (label: string | null) => void
 }
 
-function Row({ lane, timeline, selectedId, isWide, onLeave, onPoint }: RowProps): ReactNode {
+const Row = memo(function Row({ lane, timeline, isSelected, isWide, onLeave, onPoint }: RowProps): ReactNode {
   const agent = useAgent(lane.agentId)
   const level = useOverview((overview) => lineage(overview, lane.agentId).length - 1)
   if (!agent) return null
@@ -165,7 +191,7 @@ function Row({ lane, timeline, selectedId, isWide, onLeave, onPoint }: RowProps)
           type="button"
           className="truncate"
           title={agent.description}
-          aria-current={agent.id === selectedId}
+          aria-current={isSelected}
           style={{ paddingInlineStart: level * INDENT_PX }}
           onClick={open}
         >
@@ -192,4 +218,4 @@ function Row({ lane, timeline, selectedId, isWide, onLeave, onPoint }: RowProps)
         ))}
     </tr>
   )
-}
+})

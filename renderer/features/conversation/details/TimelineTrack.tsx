@@ -1,5 +1,5 @@
 import { Ban } from 'lucide-react'
-import { useState, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react'
+import { useMemo, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react'
 import { SPAN_KINDS, type Lane, type Moment, type Span, type SpanKind, type Timeline } from '#shared/insights'
 import { formatDuration, percentOf } from '../../../ui/format'
 import { language, t } from '../../../ui/language'
@@ -38,6 +38,7 @@ export function Track({
   const [cursor, setCursor] = useState(0)
   const index = Math.min(cursor, spans.length - 1)
   const current = spans[index]
+  const bars = useMemo(() => barsOf(spans, ms), [spans, ms])
 
   const point = (wanted: number): void => {
     const span = spans[wanted]
@@ -78,14 +79,7 @@ export function Track({
           onPointerLeave={() => onPoint(null)}
           onClick={(event) => onGo(spans[nearest(event)] ?? current)}
         >
-          {SPAN_KINDS.map((activity) => {
-            const own = spans.filter((span) => span.activity === activity)
-            return (
-              own.length > 0 && (
-                <span key={activity} data-activity={activity} style={{ clipPath: outline(own, ms) }} />
-              )
-            )
-          })}
+          {bars}
           <span
             className="timeline-cursor"
             style={{ left: percentOf(current.offset, ms), width: percentOf(current.ms, ms) }}
@@ -120,12 +114,26 @@ export function Track({
   )
 }
 
-/** A clip path with one rectangle for each span, at least a pixel wide. */
-function outline(spans: Span[], ms: number): string {
-  const teeth = spans.map((span) => {
-    const left = percentOf(span.offset, ms)
-    const right = `max(${left} + 1px, ${percentOf(span.offset + span.ms, ms)})`
-    return `${left} 100%, ${left} 0, ${right} 0, ${right} 100%`
+function barsOf(spans: Span[], ms: number): ReactNode {
+  return SPAN_KINDS.map((activity) => {
+    const own = spans.filter((span) => span.activity === activity)
+    return own.length > 0 && <span key={activity} data-activity={activity} style={{ clipPath: outline(own, ms) }} />
   })
-  return `polygon(${teeth.join()})`
+}
+
+/** About a pixel. Saying so with `max()` would make thousands of corners several times slower to style. */
+const LEAST_PERCENT = 0.3
+
+/** A clip path with one rectangle for each span, or for each run of spans that touch. */
+function outline(spans: Span[], ms: number): string {
+  const percent = (amount: number): number => Math.round((10_000 * amount) / ms) / 100
+  const teeth: { left: number; right: number }[] = []
+  for (const span of spans) {
+    const left = percent(span.offset)
+    const right = Math.max(left + LEAST_PERCENT, percent(span.offset + span.ms))
+    const last = teeth.at(-1)
+    if (last && left <= last.right) last.right = Math.max(last.right, right)
+    else teeth.push({ left, right })
+  }
+  return `polygon(${teeth.map(({ left, right }) => `${left}% 100%,${left}% 0,${right}% 0,${right}% 100%`).join()})`
 }

@@ -23,7 +23,7 @@ import {
 
 /** How many entries a jump loads. */
 const PAGE = 80
-/** How many entries scrolling loads: few enough to render within a frame. */
+/** How many entries opening or scrolling loads: few enough to render within a frame. */
 const STEP = 20
 
 interface ShownTranscript {
@@ -73,7 +73,9 @@ export function followTranscript(id: AgentId): () => void {
     let isFollowing = true
     const subscribe = async (): Promise<void> => {
       try {
-        const page = await client.call('transcript.subscribe', { id, limit: PAGE })
+        // After a loss, a longer page is likelier to join up with what the reader has.
+        const limit = useShown.getState().transcript ? PAGE : STEP
+        const page = await client.call('transcript.subscribe', { id, limit })
         if (isFollowing)
           useShown.setState(({ transcript }) => ({ transcript: fromPage(page, transcript), fault: null }))
       } catch (error) {
