@@ -154,7 +154,9 @@ test('after the supervisor is killed, the window starts another and the session 
   await expect(page.getByText(phrase('Reconnecting'))).toBeHidden()
 })
 
-test('a supervisor that cannot start is explained in a dialog, in the system’s language', async ({ startDesktop }) => {
+test('a supervisor that cannot start is explained in a dialog, in the system’s language', async ({
+  startDesktop,
+}) => {
   const { sandbox, launch } = await startDesktop()
   // It fails only once told to, so that the stand-in for the dialog is there in time.
   const node = join(sandbox.root, 'node')
@@ -167,7 +169,10 @@ test('a supervisor that cannot start is explained in a dialog, in the system’s
   await writeFile(`${node}.fail`, '')
   await expect
     .poll(() => app.evaluate(() => (globalThis as any).shown))
-    .toMatchObject({ message: 'Treeline을 시작하지 못했습니다', detail: expect.stringMatching(/시작하자마자.*supervisor\.log/) })
+    .toMatchObject({
+      message: 'Treeline을 시작하지 못했습니다',
+      detail: expect.stringMatching(/시작하자마자.*supervisor\.log/),
+    })
 })
 
 test('first run leads into the demo and back', async ({ startDesktop }) => {

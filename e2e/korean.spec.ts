@@ -31,7 +31,12 @@ test('badges, tool summaries, notices, a stop and a failure are in Korean', asyn
       살펴보기: [
         calls(['Read', { file_path: 'a.txt' }], ['Glob', { pattern: '*.txt' }], ['Grep', { pattern: '셋' }]),
         call('Bash', { command: 'false' }),
-        call('Agent', { subagent_type: 'general-purpose', description: '돕기', prompt: '돕기', run_in_background: true }),
+        call('Agent', {
+          subagent_type: 'general-purpose',
+          description: '돕기',
+          prompt: '돕기',
+          run_in_background: true,
+        }),
         { text: '생각하는 중', hold: FOREVER },
       ],
       돕기: [{ text: '돕는 중', hold: FOREVER }],

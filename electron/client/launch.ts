@@ -36,7 +36,8 @@ export interface StartMessage {
 }
 
 /** What a new supervisor tells the process that started it. `taken`: another one holds the data folder. */
-export type StartReport = { outcome: 'ready' | 'taken' | 'killed' } | { outcome: 'failed'; message: string; coded?: Coded }
+export type StartReport =
+  { outcome: 'ready' | 'taken' | 'killed' } | { outcome: 'failed'; message: string; coded?: Coded }
 
 export interface Launch {
   /** A Node 22.19 or later, or Electron with ELECTRON_RUN_AS_NODE in `env`. */

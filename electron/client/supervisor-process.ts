@@ -51,13 +51,17 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
       await waitUntil(() => !(signalGroup(keeper, 'SIGCONT') && isAlive(keeper)), IMMINENT_MS)
     } else {
       const report = await startNewest(launch, folder, address?.build)
-      if (report.outcome === 'failed') throw new TreelineError('internal', report.coded ?? verbatim(report.message))
+      if (report.outcome === 'failed')
+        throw new TreelineError('internal', report.coded ?? verbatim(report.message))
       if (report.outcome === 'killed' && ++kills === MAX_KILLS) break
       // The holder of the lock is still starting, or is shutting down.
       if (report.outcome === 'taken') await delay(100)
     }
   }
-  throw new TreelineError('disconnected', found ? coded('start.hung') : coded('start.silent', { log: folder.log }))
+  throw new TreelineError(
+    'disconnected',
+    found ? coded('start.hung') : coded('start.silent', { log: folder.log }),
+  )
 }
 
 /** The build of `launch`, if it should take over from the one at `address`. */

@@ -32,7 +32,9 @@ type Answer<Name extends keyof ShellRequests> = ReturnType<ShellRequests[Name]>
 /** Answers the requests of the window's `treelineShell`, and of no other frame or page. */
 export function serveBridge(window: BrowserWindow, page: Page, desktop: Desktop): void {
   const showOwnSessions = (): Promise<Coded | null> =>
- reachSupervisor().then((url) => page.show(url)).then(() => null, codedOf)
+    reachSupervisor()
+      .then((url) => page.show(url))
+      .then(() => null, codedOf)
   const handlers: Handlers = {
     async pickFolder(startAt) {
       const { filePaths } = await dialog.showOpenDialog(window, {

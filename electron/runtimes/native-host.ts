@@ -145,8 +145,8 @@ export interface NativeHost extends Host, TeamHost {
     result: ResultEntry,
     options: RequestOptions,
   ) => Promise<{ news: News; ticket: Ticket | undefined }>
-  /** As `stream`, but nothing comes back. */
-  showDraft: (delta: Draft) => void
+  /** As `stream`, but sent in batches, and nothing comes back. Null drops what has yet to be sent. */
+  showDraft: (delta: Draft | null) => void
   /** Whether a child or a timer is still going to wake the agent. */
   expectsWakeUp: () => Promise<boolean>
   /**

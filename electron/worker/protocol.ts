@@ -1,7 +1,7 @@
 import type { Capabilities } from '#shared/capabilities'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Roster } from '#shared/teams'
-import type { EntryPage } from '#shared/transcript'
+import type { Draft, EntryPage } from '#shared/transcript'
 import type { RunResult } from '../platform/processes/run-process'
 import type { Child, Outcome, SessionHost } from '../runtimes/host'
 import type { NativeHost, News, Preflight } from '../runtimes/native-host'
@@ -48,7 +48,7 @@ export interface WorkerApi extends WorkerQueries {
   ping: () => Promise<void>
 }
 
-type RemoteHost = Omit<NativeHost, 'child' | 'catchUp'> & {
+type RemoteHost = Omit<NativeHost, 'child' | 'catchUp' | 'showDraft'> & {
   /** A function cannot cross to the supervisor, so a child's work is named by a key. */
   child: (child: Child, key: number) => Promise<void>
   /** A long transcript crosses in pages, so that the supervisor goes on between them. */
@@ -74,4 +74,5 @@ export type SessionServices = {
 }
 
 /** What a worker asks of the supervisor. */
-export type SupervisorApi = RunServices & SessionServices
+export type SupervisorApi = RunServices &
+  SessionServices & { showDrafts: (drafts: [RunRef, Draft][]) => void }

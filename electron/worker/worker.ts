@@ -10,6 +10,7 @@ import type { NativeHost } from '../runtimes/native-host'
 import { runContained } from '../runtimes/native/contained-command'
 import { notifyUnopened } from '../runtimes/native/hooks/notification'
 import type { Runtime, RuntimeSession } from '../runtimes/runtime'
+import { draftBatcher } from './drafts'
 import type { RunRef, SupervisorApi, WorkerApi } from './protocol'
 import { preflight, RUNTIMES } from './runtimes'
 
@@ -26,6 +27,12 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
   const children = new Map<number, Work>()
   let lastChildKey = 0
   const contained = new Map<string, { stop: AbortController; output: string }>()
+  const addDraft = draftBatcher(
+    (drafts) =>
+      void supervisor()
+        .showDrafts.asEvent(drafts)
+        .catch(() => undefined),
+  )
 
   function runtimeNamed(name: string): Runtime<NativeHost> {
     const runtime = runtimes.find(({ answersTo }) => answersTo(name))
@@ -51,10 +58,7 @@ export function createWorker(supervisor: () => Supervisor): { api: WorkerApi; wi
         throw error
       })
     }
-    const showDraft: NativeHost['showDraft'] = (delta) =>
-      void supervisor()
-        .showDraft.asEvent(run, delta)
-        .catch(() => undefined)
+    const showDraft: NativeHost['showDraft'] = (delta) => addDraft(run, delta)
     const catchUp: NativeHost['catchUp'] = (seq) => allPages(seq, (after) => supervisor().catchUp(run, after))
     return new Proxy({ child, showDraft, catchUp } as NativeHost, {
       get: (own, method: keyof NativeHost) =>

@@ -35,7 +35,13 @@ export function ConnectionBanner(): ReactNode {
         tone="warning"
         icon={Unplug}
         title={t('Supervisor stopped.')}
-        action={shell && <ActionButton action={() => showOwnSessions('startSupervisor')}>{t('Start supervisor')}</ActionButton>}
+        action={
+          shell && (
+            <ActionButton action={() => showOwnSessions('startSupervisor')}>
+              {t('Start supervisor')}
+            </ActionButton>
+          )
+        }
       >
         {t('Unfinished sessions resume when it starts again.')}{' '}
         {!shell && rich('Run {{command}} to start it.', { command })}

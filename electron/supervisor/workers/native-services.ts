@@ -127,9 +127,6 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
       })
       return { news, ticket: news.mail ? undefined : requests.beginAtOnce(run, options) }
     },
-    showDraft(ref, delta) {
-      runs.stream(runs.current(ref), delta)
-    },
     expectsWakeUp: (ref) => lifecycle.expectsWakeUp(runs.current(ref).agent.id),
 
     beginRequest: (ref, options) => requests.begin(runs.current(ref), options),

@@ -46,6 +46,13 @@ export function workerServices(deps: Dependencies): SupervisorApi {
   return retryingStorageErrors(runs, {
     ...nativeServices(deps),
 
+    showDrafts(drafts) {
+      for (const [{ id, agentId }, delta] of drafts) {
+        const run = runs.of(agentId)
+        if (run?.ref.id === id) runs.stream(run, delta)
+      }
+    },
+
     receive(ref, known, knownMailId) {
       const { agent, signal } = runs.current(ref)
       const news = (): { mail: Mail | undefined; settings: RunSettings } | undefined => {

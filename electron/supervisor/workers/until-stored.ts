@@ -61,6 +61,11 @@ export function retryingStorageErrors(runs: Runs, services: SupervisorApi): Supe
     }
   }
 
-  const entries = Object.entries(services as unknown as Record<string, Service>)
-  return Object.fromEntries(entries.map(([name, each]) => [name, retrying(each)])) as unknown as SupervisorApi
+  // Drafts are of many runs, and are not stored.
+  const { showDrafts, ...storing } = services
+  const entries = Object.entries(storing as unknown as Record<string, Service>)
+  return {
+    ...Object.fromEntries(entries.map(([name, each]) => [name, retrying(each)])),
+    showDrafts,
+  } as SupervisorApi
 }

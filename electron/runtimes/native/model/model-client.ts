@@ -14,7 +14,6 @@ import { encodeRequest, HistoryEncoder } from './encoding'
 import { detailOf, faultOf, finalError, isFromApi } from './failures'
 import type { RequestBody } from './messages'
 
-const DRAFT_BATCH_MS = 40
 const CLOCK_CHECK_MS = 3000
 /** A timer that fires this late has been through a sleep, and not just a busy moment. */
 const SLEEP_MS = 30_000
@@ -132,20 +131,20 @@ export class ModelClient {
         signal: watch.signal,
       })
       .withResponse()
-    const draft = options.side ? undefined : draftBatcher(this.#host)
     try {
       for await (const event of events) {
         watch.heard()
         answer.take(event)
         if (event.type === 'message_start') onResponse?.()
         if (event.type === 'message_start' && isRetry) await this.#host.responded(ticket.id)
-        if (event.type === 'content_block_delta') draft?.add(event.delta)
+        const draft = !options.side && event.type === 'content_block_delta' && draftOf(event.delta)
+        if (draft) this.#host.showDraft(draft)
       }
     } catch (error) {
       throw isFromApi(error) ? error : new BrokenStream('conflict', detailOf(error))
     } finally {
       // The reply is about to be committed, or is lost. Either way the rest of its draft is of no use.
-      draft?.discard()
+      if (!options.side) this.#host.showDraft(null)
     }
     if (!answer.tokens && !response.headers.get('content-type')?.includes('event-stream')) {
       throw conflict('network.notApi')
@@ -160,28 +159,9 @@ function faultFor({ side, model }: RequestOptions, failure: unknown): Fault | un
   return side && model && fault?.cause === 'forbidden' ? undefined : fault
 }
 
-/** Passes streamed text on in batches rather than a token at a time. */
-function draftBatcher(host: RequestHost): {
-  add(delta: Anthropic.RawContentBlockDelta): void
-  discard(): void
-} {
-  let pending: Draft = { thinking: '', text: '' }
-  let timer: NodeJS.Timeout | undefined
-  return {
-    add(delta) {
-      if (delta.type === 'text_delta') pending.text += delta.text
-      else if (delta.type === 'thinking_delta') pending.thinking += delta.thinking
-      else return
-      timer ??= setTimeout(() => {
-        host.showDraft(pending)
-        pending = { thinking: '', text: '' }
-        timer = undefined
-      }, DRAFT_BATCH_MS)
-    },
-    discard() {
-      clearTimeout(timer)
-    },
-  }
+function draftOf(delta: Anthropic.RawContentBlockDelta): Draft | undefined {
+  if (delta.type === 'text_delta') return { thinking: '', text: delta.text }
+  return delta.type === 'thinking_delta' ? { thinking: delta.thinking, text: '' } : undefined
 }
 
 /**

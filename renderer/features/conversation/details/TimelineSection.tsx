@@ -96,7 +96,13 @@ function Chart({ lanes, selectedId, ...props }: ChartProps): ReactNode {
   const [pointedAt, setPointedAt] = useState<string | null>(null)
   const { timeline, isWide } = props
   const rowOf = (lane: Lane): ReactNode => (
-    <Row key={lane.agentId} {...props} lane={lane} isSelected={lane.agentId === selectedId} onPoint={setPointedAt} />
+    <Row
+      key={lane.agentId}
+      {...props}
+      lane={lane}
+      isSelected={lane.agentId === selectedId}
+      onPoint={setPointedAt}
+    />
   )
   return (
     <div className="timeline" data-wide={isWide ? '' : undefined}>
@@ -158,7 +164,8 @@ function RowsInSight({ lanes, rowOf }: { lanes: Lane[]; rowOf: (lane: Lane) => R
   }).getVirtualItems()
   const from = items[0]?.index ?? 0
   const until = from + items.length
-  const gap = (rows: number): ReactNode => rows > 0 && <tr aria-hidden style={{ height: rows * WIDE_ROW_PX }} />
+  const gap = (rows: number): ReactNode =>
+    rows > 0 && <tr aria-hidden style={{ height: rows * WIDE_ROW_PX }} />
   return (
     <tbody ref={setBody}>
       {gap(from)}

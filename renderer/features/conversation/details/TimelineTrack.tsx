@@ -117,7 +117,11 @@ export function Track({
 function barsOf(spans: Span[], ms: number): ReactNode {
   return SPAN_KINDS.map((activity) => {
     const own = spans.filter((span) => span.activity === activity)
-    return own.length > 0 && <span key={activity} data-activity={activity} style={{ clipPath: outline(own, ms) }} />
+    return (
+      own.length > 0 && (
+        <span key={activity} data-activity={activity} style={{ clipPath: outline(own, ms) }} />
+      )
+    )
   })
 }
 
