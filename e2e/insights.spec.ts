@@ -143,3 +143,17 @@ test('the timeline follows a session and leads to its moments, and the inspector
   await leadBar.press('Enter')
   await expect(found(page, 'suite')).toBeInViewport()
 })
+
+test('a wide timeline draws only the rows in sight, down to its last', async ({ page, open }) => {
+  const errands = Array.from({ length: 45 }, (_, n) => agent(`Errand ${n}`, { subagent_type: 'general-purpose' }))
+  const treeline = await open({ scenes: { Delegate: [calls(...errands), say('Done.')], Errand: [say('Run.')] } })
+  await treeline.run('Delegate it all')
+  await button(details(page), 'Show all 46').click()
+  const wide = page.getByRole('dialog')
+  await expect(button(wide, 'lead')).toBeInViewport()
+  expect(await wide.getByRole('rowheader').count()).toBeLessThan(40)
+  await wide.evaluate((dialog) => dialog.scrollTo(0, dialog.scrollHeight))
+  await expect(wide.getByRole('rowheader').last()).toBeInViewport()
+  await expect(button(wide, 'lead')).not.toBeAttached()
+  await expect(wide.locator('tbody tr').last()).toContainText('errand')
+})
