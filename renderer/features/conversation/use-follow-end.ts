@@ -34,6 +34,8 @@ export function useFollowEnd(revision: unknown): Follower {
     const onScroll = (): void => {
       const hasMovedUp = scroller.scrollTop < scrollTop && scroller.clientWidth === clientWidth
       if (hasMovedUp && state.scrollDifference > 1) stopScroll()
+      // A scroller that grows pulls its content down, which the library, listening next, would take for a scroll upwards.
+      else if (state.isAtBottom && state.scrollDifference <= 1) state.ignoreScrollToTop = scroller.scrollTop
       scrollTop = scroller.scrollTop
       clientWidth = scroller.clientWidth
     }
@@ -48,7 +50,7 @@ export function useFollowEnd(revision: unknown): Follower {
     }
     const listening = new AbortController()
     const options = { passive: true, signal: listening.signal }
-    scroller.addEventListener('scroll', onScroll, options)
+    scroller.addEventListener('scroll', onScroll, { ...options, capture: true })
     scroller.addEventListener('keydown', onInput, options)
     scroller.addEventListener('wheel', onInput, options)
     return () => listening.abort()
