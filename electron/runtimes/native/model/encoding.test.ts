@@ -34,8 +34,8 @@ const step = fc.record({
   model: fc.constantFrom('old', 'new'),
 })
 
-test('kept bytes give the same request as encoding it all, whatever the history goes through', () => {
-  fc.assert(
+test('kept bytes give the same request as encoding it all, whatever the history goes through', async () => {
+  await fc.assert(
     fc.property(fc.array(step, { maxLength: 25, size: 'max' }), (steps) => {
       const encoder = new HistoryEncoder()
       let segment: SegmentEntry = { kind: 'segment', system: ['Be brief.'], tools: [] }
