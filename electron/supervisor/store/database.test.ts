@@ -152,15 +152,17 @@ test('a secret is blanked in every kind of write, also inside JSON and where a t
   const [key, password] = ['sk-ant-0123456789abcdefghij', 'a "quoted" pass\\word\\']
   db.secrets.add(key)
   db.secrets.add(password, 'password')
-  db.secrets.add('ollama')
+  for (const short of ['ollama', 'not-needed', '123456', 'sk-1234']) db.secrets.add(short)
   db.insert('notes', { text: `named ${key}` })
   db.run('INSERT INTO notes VALUES (?)', JSON.stringify({ password }))
   db.all('INSERT INTO notes VALUES (?) RETURNING 1', `cut ${key.slice(0, 20)}…`)
   db.run('INSERT INTO notes VALUES (?)', `ollama and ${key.slice(0, 20)}-another`)
+  db.run('INSERT INTO notes VALUES (?)', JSON.stringify([123456, 'not-needed task-1234 sk-12345\nsk-1234']))
   expect(db.all<{ text: string }>('SELECT text FROM notes').map(({ text }) => text)).toEqual([
     'named [API key withheld]',
     '{"password":"[password withheld]"}',
     'cut [API key withheld]',
     'ollama and sk-ant-0123456789abc-another',
+    '[123456,"not-needed task-1234 sk-12345\\n[API key withheld]"]',
   ])
 })

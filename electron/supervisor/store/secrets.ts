@@ -1,19 +1,28 @@
+import { basename } from 'node:path'
 import { parseHeaders, type ApiHeaders } from '#shared/api-headers'
 import { plainLine, type Output } from '#shared/commands'
 import type { Environment } from '#shared/session-options'
 
-/** A shorter key is a placeholder for a gateway, and may well be an ordinary word. */
+/** A shorter secret could be a part of other text, so it is blanked only where it stands as a whole word. */
 const MIN_LENGTH = 16
+/** What gateways take in place of a key, such as `ollama` or `not-needed`. To blank it would spoil ordinary text. */
+const PLACEHOLDER = /^(?:.{0,5}|[-+\d.]+|[A-Z]?[a-z]+(?:[-_ ][a-z]+)*|[A-Z]+(?:[-_ ][A-Z]+)*)$/
+/** A line of a diff that gives a value to a variable. */
+const ASSIGNMENT = /^((?:@@.*@@)?[-+ ][ \t#]*(?:export +)?[\w.]+ *= *)\S.*$/gm
 /** A line that ends in this much of a secret is taken to be printing it. */
 const MIN_START = 8
 /** Other headers hold such things as a project's name, which must not vanish from transcripts. */
-const SECRET_HEADER = /auth|key|token|secret|pass|cookie|credential|signature/
+const SECRET_NAME = /auth|key|token|secret|pass|cookie|credential|signature/i
 
 /** The API keys in an environment, used or not, except placeholders. */
 export function keysIn(env: Environment): string[] {
   return [env.ANTHROPIC_API_KEY, env.ANTHROPIC_AUTH_TOKEN]
     .map((key = '') => key.trim())
-    .filter((key) => key.length >= MIN_LENGTH)
+    .filter((key) => !isPlaceholder(key))
+}
+
+function isPlaceholder(secret: string): boolean {
+  return secret.length < MIN_LENGTH && PLACEHOLDER.test(secret)
 }
 
 /** The keys and tokens that this supervisor knows. The database blanks them in whatever it writes. */
@@ -22,7 +31,7 @@ export class Secrets {
   readonly #blanks = new Map<string, string>()
 
   add(secret: string, name = 'API key'): void {
-    if (secret.length < MIN_LENGTH) return
+    if (isPlaceholder(secret)) return
     // Most text is stored inside JSON. That spelling goes first, since it may contain the plain one.
     for (const spelling of [JSON.stringify(secret).slice(1, -1), secret])
       this.#blanks.set(spelling, `[${name} withheld]`)
@@ -30,7 +39,7 @@ export class Secrets {
 
   addHeaders(headers: ApiHeaders): void {
     for (const [name, value] of Object.entries(headers)) {
-      if (SECRET_HEADER.test(name)) this.add(value.replace(/^(Bearer|Basic) +/i, ''), 'header')
+      if (SECRET_NAME.test(name)) this.add(value.replace(/^(Bearer|Basic) +/i, ''), 'header')
     }
   }
 
@@ -49,17 +58,34 @@ export class Secrets {
     for (const [secret, blank] of this.#blanks) {
       const head = secret.slice(0, MIN_LENGTH)
       if (!text.includes(head)) continue
-      text = text.replaceAll(secret, blank)
+      const whole = text
+      text = whole.replaceAll(secret, (_, at: number) =>
+        secret.length >= MIN_LENGTH || standsAlone(whole, at, at + secret.length) ? blank : secret,
+      )
       for (let length = secret.length - 1; length >= MIN_LENGTH && text.includes(head); length--)
         text = text.replaceAll(`${secret.slice(0, length)}…`, blank)
     }
     return text
   }
 
+  /** As `blank`. In a `.env` file, the values that look like anyone else's secrets go too. */
+  blankDiff(file: string, diff: string): string {
+    const isSecret = (line: string, name: string): boolean => SECRET_NAME.test(name) || /:\/\/.*@/.test(line)
+    const isDotenv = /(?:^|\.)env(?:\.|rc$|$)/.test(basename(file)) && !/\.[cm]?[jt]s$/.test(file)
+    return this.blank(
+      isDotenv
+        ? diff.replace(ASSIGNMENT, (line, name: string) =>
+            isSecret(line, name) ? `${name}[value withheld]` : line,
+          )
+        : diff,
+    )
+  }
+
   /** As `blank`, for a line that may be unfinished or cut, and so end in the start of a secret. */
   blankLine(line: string): string {
     const text = this.blank(line)
     for (const [secret, blank] of this.#blanks) {
+      if (secret.length < MIN_LENGTH) continue
       const start = secret.slice(0, MIN_START)
       for (let at = text.indexOf(start); at !== -1; at = text.indexOf(start, at + 1))
         if (secret.startsWith(text.slice(at).replace(/…$/, ''))) return text.slice(0, at) + blank
@@ -76,4 +102,10 @@ export class Secrets {
     })
     return { ...output, lines }
   }
+}
+
+/** In JSON, a line break or a tab before it ends in a letter. */
+function standsAlone(text: string, start: number, end: number): boolean {
+  const before = text.slice(Math.max(0, start - 2), start)
+  return (!/\w$/.test(before) || /^\\[nrt]$/.test(before)) && !/\w/.test(text.charAt(end))
 }

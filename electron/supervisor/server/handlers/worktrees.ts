@@ -20,7 +20,8 @@ export function worktreeHandlers(modules: Modules): Handlers<'changes' | 'worktr
     'changes.diff': async ({ id, path, oldPath }) => {
       const checkout = await checkoutOf(modules, findAgent(store, id))
       if ('kind' in checkout) throw conflict('worktree.nothingToCompare')
-      return diffOf(checkout, oldPath ? [oldPath, path] : [path])
+      const diff = await diffOf(checkout, oldPath ? [oldPath, path] : [path])
+      return diff && store.secrets.blank(diff)
     },
     'worktrees.finish': async ({ id, action, target }, { commit, caller }) => {
       const agent = findAgent(store, id)
