@@ -35,14 +35,19 @@ test('a rewind shows what will change, folds the turns, returns the message, and
   await expect(dialog.getByRole('listitem').filter({ hasText: 'mine.txt' })).toContainText('someone else')
   await dialog.getByRole('button', { name: /notes\.txt/ }).click()
   await expect(dialog.getByRole('figure')).toContainText(/−elm.*\+oak/)
+  await expect(dialog.getByRole('listitem').filter({ hasText: 'new.txt' })).toContainText(
+    'May hold your edits',
+  )
+  await dialog.getByRole('checkbox', { name: 'Restore new.txt' }).uncheck()
   await expectAccessible(page)
+  await page.screenshot({ path: '/var/tmp/team/shots/caveats-rewind.png' })
   await button(dialog, 'Rewind').press('Enter')
 
   await expect(composer(page)).toHaveValue('Make it an elm')
   await expect(composer(page)).toBeFocused()
-  expect([read('notes.txt'), read('mine.txt')]).toEqual(['oak\n', 'mine'])
+  expect(['notes.txt', 'mine.txt', 'new.txt'].map(read)).toEqual(['oak\n', 'mine', 'elm\n'])
   await page.reload()
-  await expect(transcript(page)).toContainText('Rewound the conversation and 4 files.')
+  await expect(transcript(page)).toContainText('Rewound the conversation and 3 files.')
   await expect(transcript(page)).not.toContainText('Replanted.')
   await transcript(page)
     .getByRole('button', { name: /Abandoned turns/ })

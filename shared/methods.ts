@@ -265,9 +265,16 @@ export const METHODS = {
       .enum([...REWIND_PARTS, 'both'], { error: 'The part must be files, conversation or both.' })
       .optional(),
     shown: z.string().optional(),
+    /** Files and folders to leave as they are, and skipped ones to restore all the same. */
+    keep: z.array(path).max(1000).optional(),
+    overwrite: z.array(path).max(1000).optional(),
   }),
-  /** Back to the session's first checkpoint. A path is absolute, or relative to the session's folder. */
-  'checkpoints.revertFiles': command<RewindResult>().takes({ id, paths: z.array(path).min(1).max(100) }),
+  /** Back to a checkpoint, by default the first. A path is absolute, or relative to the session's folder. */
+  'checkpoints.revertFiles': command<RewindResult>().takes({
+    id,
+    paths: z.array(path).min(1).max(100),
+    checkpoint: id.optional(),
+  }),
   /** Takes the edit of one of the agent's calls out of its file. */
   'checkpoints.revertEdit': command<RewindResult>().takes({ id, callId: z.string() }),
 

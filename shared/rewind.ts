@@ -24,7 +24,8 @@ export type SkipReason = 'others' | 'shared' | 'uncovered'
 
 /** Paths are relative to the session's folder, and absolute in an additional one. */
 export interface RewindPreview {
-  changes: { path: string; action: 'restore' | 'recreate' | 'delete' }[]
+  /** `isUnsure`: the user may have edited it too, as while a command ran, and that would go with the rest. */
+  changes: { path: string; action: 'restore' | 'recreate' | 'delete'; isUnsure?: true }[]
   skipped: { path: string; reason: SkipReason }[]
   /** Why the files of a folder cannot be restored. */
   faults: Coded[]
@@ -42,6 +43,8 @@ export interface RewindPreview {
 export interface RewindResult {
   restored: string[]
   skipped: string[]
+  /** Those of `restored` that may have held edits of the user's. */
+  unsure?: string[]
   /** A checkpoint of the moment before. */
   undo: string
 }

@@ -56,9 +56,9 @@ test("a rewind restores exactly what commands and subagents changed, leaves git'
   const preview = await treeline.client.call('checkpoints.preview', { id, checkpoint: first!.id })
   expect(preview.changes).toEqual(
     expect.arrayContaining([
-      { path: 'a.txt', action: 'restore' },
+      { path: 'a.txt', action: 'restore', isUnsure: true },
       { path: 'secret', action: 'recreate' },
-      { path: 'child.txt', action: 'delete' },
+      expect.objectContaining({ path: 'child.txt', action: 'delete' }),
     ]),
   )
   const result = await rewind(treeline, id, first!.id, { shown: preview.digest })
@@ -316,6 +316,7 @@ test('a hook and an outside agent change nothing before the checkpoint is comple
     turns: {
       async GO(session) {
         await sh(treeline, 'echo outside > zz.txt')
+        await (await session.call('Bash', { command: 'make' })).finish('Made.')
         await session.say('Done.')
       },
       async EDIT(session) {

@@ -9,7 +9,7 @@ export function rewind(
   treeline: TestTreeline,
   id: string,
   checkpoint: string,
-  options: Pick<Params<'checkpoints.rewind'>, 'only' | 'shown'> = {},
+  options: Pick<Params<'checkpoints.rewind'>, 'only' | 'shown' | 'keep' | 'overwrite'> = {},
 ) {
   return treeline.client.call('checkpoints.rewind', { id, checkpoint, ...options })
 }

@@ -16,8 +16,20 @@ const SAVED_RULES = join('.claude', 'settings.local.json')
 /** Stands in a set of files for the commands, which name none. */
 const ANY_FILE = ''
 
-/** Whether the session may have had a part in a change, and why not it alone. `writtenAt` is the file's last write. */
-type Judge = (file: string, writtenAt: number | undefined) => { isOwn: boolean; reason?: SkipReason }
+/** An outside agent's report of a call may come this long after the call has begun, and its hooks may follow it. */
+const REPORT_SLACK_MS = 2000
+
+interface Verdict {
+  /** The session may have had a part in the change. */
+  isOwn: boolean
+  /** Why not it alone. */
+  reason?: SkipReason
+  /** The user could have made it too, and nothing tells. */
+  isUnsure?: boolean
+}
+
+/** `writtenAt` is the file's last write. */
+type Judge = (file: string, writtenAt: number | undefined) => Verdict
 
 export interface Sources {
   store: Store
@@ -38,9 +50,12 @@ export class Blame {
     const since = startOfWork(moments, from)
     const isAllKnown = store.sessions.get(sessionId).capabilities.modelRequests
     const isHere = ({ cwd }: Deed): boolean => holds(cwd, folder) || holds(folder, cwd)
+    // An outside agent need not show the calls of its subagents.
+    const mayWrite = (deed: Deed): boolean =>
+      canChangeFiles(deed) || (!isAllKnown && canonicalToolName(deed.name) === 'Agent')
     const [own = [], ...others] = await Promise.all(
       [sessionId, ...store.checkpoints.neighbours(sessionId, folder, since)].map(async (id) =>
-        (await reports.ofSession(id, 'deeds', id, since)).filter(canChangeFiles),
+        (await reports.ofSession(id, 'deeds', id, since)).filter(id === sessionId ? mayWrite : canChangeFiles),
       ),
     )
     const theirs = others.flat().filter((deed) => fileOf(deed) !== ANY_FILE || isHere(deed))
@@ -63,7 +78,7 @@ export class Blame {
     // A command from earlier in the same stretch may still be running in the background.
     const ranCommands =
       !this.#isAllKnown || filesOf(during(this.#own, startOfWork(this.#moments, moment), end)).has(ANY_FILE)
-    const writesOnlyInCalls = this.#isAllKnown && moment.author === 'agents'
+    const writesOnlyInCalls = moment.author === 'agents'
 
     // An edit tells when the file was written before it, which may have been by the user.
     const priorWrites = Map.groupBy(this.#own, fileOf)
@@ -74,17 +89,23 @@ export class Blame {
     return (file, writtenAt) => {
       if (theirFiles.has(file) || !(ownFiles.has(file) || (ranCommands && !file.endsWith(SAVED_RULES))))
         return { isOwn: ownFiles.has(file), reason: 'others' }
-      const reasonAt = (time?: number): SkipReason | undefined => {
-        const atTheTime = (deeds: Deed[]): Set<string> =>
-          filesOf(time ? during(deeds, time, time + CLOCK_LAG_MS) : deeds)
-        const couldWrite = atTheTime(own)
-        if (couldWrite.has(file)) return undefined
-        if (time && writesOnlyInCalls && !couldWrite.has(ANY_FILE)) return 'others'
-        return atTheTime(theirs).has(ANY_FILE) ? 'shared' : undefined
+      const judgeAt = (time?: number): Omit<Verdict, 'isOwn'> => {
+        const atTheTime = (deeds: Deed[], slack = 0): Set<string> =>
+          filesOf(time ? during(deeds, time - slack, time + CLOCK_LAG_MS + slack) : deeds)
+        const couldWrite = atTheTime(own, this.#isAllKnown ? 0 : REPORT_SLACK_MS)
+        // An outside agent's edit does not tell what was written before it.
+        if (couldWrite.has(file)) return { isUnsure: !this.#isAllKnown || couldWrite.has(ANY_FILE) }
+        const isInCall = couldWrite.has(ANY_FILE) || (!this.#isAllKnown && couldWrite.size > 0)
+        if (time && writesOnlyInCalls && !isInCall) return { reason: 'others' }
+        return atTheTime(theirs).has(ANY_FILE) ? { reason: 'shared' } : { isUnsure: true }
       }
       const prior = (priorWrites.get(file) ?? []).map(({ priorWriteAt }) => priorWriteAt).filter(isTimed)
-      const reasons = [isTimed(writtenAt) ? writtenAt : undefined, ...prior].map(reasonAt)
-      return { isOwn: true, reason: reasons.find(Boolean) }
+      const verdicts = [isTimed(writtenAt) ? writtenAt : undefined, ...prior].map(judgeAt)
+      return {
+        isOwn: true,
+        reason: verdicts.find(({ reason }) => reason)?.reason,
+        isUnsure: verdicts.some(({ isUnsure }) => isUnsure),
+      }
     }
   }
 }

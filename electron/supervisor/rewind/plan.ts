@@ -1,10 +1,12 @@
 // Which files a rewind changes, and which it leaves because the session is not alone in having changed them.
 import { join } from 'node:path'
+import { invalid } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
 import type { SkipReason } from '#shared/rewind'
 import { fromRaw, onDisk, type RawPath } from '../../git/checkpoints/plumbing'
 import { statsOf, type FileChange } from '../../git/checkpoints/restore'
 import { isAmong, type Snapshot } from '../../git/checkpoints/vault'
+import { isWithin } from '../../platform/paths'
 import type { FolderState, Moment } from '../store/checkpoints'
 import { Blame, type Sources } from './blame'
 import { areaOf, rootOf, type Coverage } from './coverage'
@@ -12,13 +14,16 @@ import { areaOf, rootOf, type Coverage } from './coverage'
 export interface FolderPlan {
   folder: string
   changes: FileChange[]
-  skipped: { path: RawPath; reason: SkipReason }[]
+  /** With its `change` if the user can have that made all the same. */
+  skipped: { path: RawPath; reason: SkipReason; change?: FileChange }[]
   tooLarge: RawPath[]
   fault?: Coded
   /** The trees that it goes between. */
   trees?: { from: string; to: string }
   /** The files that the session has had a part in changing, or may have. */
   own?: Set<RawPath>
+  /** Those of `changes` that would also take away whatever the user may have written meanwhile. */
+  unsure?: Set<RawPath>
 }
 
 /** What going from one snapshot to another would change, whoever made the differences. */
@@ -55,6 +60,22 @@ export async function planBetween(
   return plan
 }
 
+/** A checkpoint and the moments after it, with the area's states at those. */
+export function historySince(
+  store: Store,
+  checkpoint: Moment,
+  area: string,
+): { since: Moment[]; states: Map<string, FolderState>; first: FolderState | undefined } {
+  const all = store.checkpoints.moments(checkpoint.sessionId)
+  const states = new Map(
+    store.checkpoints.states(checkpoint.sessionId, area).map((each) => [each.momentId, each]),
+  )
+  const since = all.slice(all.findIndex(({ id }) => id === checkpoint.id))
+  // The area may have been covered later, or a crash may have cut the checkpoint short. The session then left it
+  // alone until the next reading.
+  return { since, states, first: since.map(({ id }) => states.get(id)).find(Boolean) }
+}
+
 /** The plan for taking an area from its state `now` back to a checkpoint. */
 export async function planRewind(
   sources: Sources,
@@ -65,14 +86,7 @@ export async function planRewind(
 ): Promise<FolderPlan> {
   const { store } = sources
   const folder = rootOf(coverage, area)
-  const all = store.checkpoints.moments(checkpoint.sessionId)
-  const states = new Map(
-    store.checkpoints.states(checkpoint.sessionId, area).map((each) => [each.momentId, each]),
-  )
-  const since = all.slice(all.findIndex(({ id }) => id === checkpoint.id))
-  // The area may have been covered later, or a crash may have cut the checkpoint short. The session then left it
-  // alone until the next reading.
-  const target = since.map(({ id }) => states.get(id)).find(Boolean)
+  const { since, states, first: target } = historySince(store, checkpoint, area)
   if (!target?.snapshot || !now.snapshot) {
     const why = target?.fault ?? now.fault ?? coded('checkpoint.none')
     return {
@@ -101,26 +115,58 @@ export async function planRewind(
   for (const { path } of plan.changes) writtenAt.set(path, (await statsOf(onDisk(folder, path)))?.ctimeMs)
   const blame = await Blame.since(checkpoint, area, sources)
   const reasons = new Map<RawPath, SkipReason>()
-  const own = new Set<RawPath>()
+  const [own, unsure] = [new Set<RawPath>(), new Set<RawPath>()]
   for (const [index, { moment, tree }] of steps.entries()) {
     const next = steps[index + 1]
     const changed = await coverage.vault.differences(tree, next?.tree ?? now.snapshot.tree, coverage.env)
     if (changed.length === 0) continue
     const judge = blame.between(moment, next?.moment.at ?? Date.now())
     for (const { path } of changed) {
-      const { isOwn, reason } = judge(join(folder, fromRaw(path)), writtenAt.get(path))
+      const { isOwn, reason, isUnsure } = judge(join(folder, fromRaw(path)), writtenAt.get(path))
       if (isOwn) own.add(path)
+      if (isUnsure) unsure.add(path)
       if (reason && reasons.get(path) !== 'others') reasons.set(path, reason)
     }
   }
-  const skipped = plan.changes.flatMap(({ path }) => {
-    const reason = reasons.get(path)
-    return reason ? [{ path, reason }] : []
+  const skipped = plan.changes.flatMap((change) => {
+    const reason = reasons.get(change.path)
+    return reason ? [{ path: change.path, reason, change }] : []
   })
+  const changes = plan.changes.filter(({ path }) => !reasons.has(path))
   return {
     ...plan,
-    changes: plan.changes.filter(({ path }) => !reasons.has(path)),
+    changes,
     skipped: [...plan.skipped, ...skipped],
     own,
+    unsure: new Set(changes.flatMap(({ path, from }) => (from && unsure.has(path) ? [path] : []))),
   }
+}
+
+/**
+ * The plans without the files and folders of `keep`, and with the skipped files of `overwrite`. The paths are
+ * absolute. One that names nothing is refused, since a slip in it would cost the very file that it was to save.
+ */
+export function withChoices(plans: FolderPlan[], keep: string[], overwrite: string[]): FolderPlan[] {
+  const unused = new Set([...keep, ...overwrite])
+  const chosen = plans.map((plan): FolderPlan => {
+    const isNamed = (names: string[], path: RawPath): boolean => {
+      const naming = names.filter((name) => isWithin(join(plan.folder, fromRaw(path)), name))
+      for (const name of naming) unused.delete(name)
+      return naming.length > 0
+    }
+    const result: FolderPlan = { ...plan, changes: [], skipped: [] }
+    for (const change of plan.changes) {
+      if (isNamed(keep, change.path)) result.skipped.push({ path: change.path, reason: 'others' })
+      else result.changes.push(change)
+    }
+    for (const skip of plan.skipped) {
+      if (!isNamed(keep, skip.path) && skip.change && isNamed(overwrite, skip.path))
+        result.changes.push(skip.change)
+      else result.skipped.push(skip)
+    }
+    return result
+  })
+  const [path] = unused
+  if (path !== undefined) throw invalid('rewind.notListed', { path })
+  return chosen
 }

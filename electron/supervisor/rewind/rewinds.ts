@@ -1,9 +1,10 @@
 import { readFile } from 'node:fs/promises'
-import { join, relative, resolve } from 'node:path'
+import { basename, dirname, join, relative, resolve } from 'node:path'
 import type { Logger } from 'pino'
 import { codedOf, conflict, invalid, notFound, TreelineError } from '#shared/errors'
 import type { SessionId } from '#shared/ids'
 import { coded, firstFew, joined } from '#shared/language/coded'
+import type { CheckedParams } from '#shared/methods'
 import type { RewindPart, RewindPreview, RewindResult } from '#shared/rewind'
 import { runtimeTitle } from '#shared/runtimes'
 import { capabilitiesOf } from '#shared/sessions'
@@ -25,7 +26,7 @@ import type { Dispatcher } from '../workers/dispatcher'
 import type { Checkpoints } from './checkpoints'
 import { areaOf, areasOf, rootOf, type Coverage } from './coverage'
 import { agentsToStop, stopWork, takeConversationBack, type Target } from './agents'
-import { planBetween, planRewind, type FolderPlan } from './plan'
+import { historySince, planBetween, planRewind, withChoices, type FolderPlan } from './plan'
 import { fileOfEdit, withoutEdit } from './reverse-edit'
 
 const MAX_NAMED_FILES = 50
@@ -71,10 +72,11 @@ export class Rewinds {
         )
       const shown = (folder: string, path: RawPath): string => nameOf(coverage, folder, path)
       return {
-        changes: plans.flatMap(({ folder, changes }) =>
+        changes: plans.flatMap(({ folder, changes, unsure }) =>
           changes.map(({ path, from, to }) => ({
             path: shown(folder, path),
             action: !to ? ('delete' as const) : from ? ('restore' as const) : ('recreate' as const),
+            ...(unsure?.has(path) && { isUnsure: true as const }),
           })),
         ),
         skipped: plans.flatMap(({ folder, skipped }) =>
@@ -104,14 +106,23 @@ export class Rewinds {
       if (!plan || !plan.trees) throw conflict('rewind.uncovered', { path: name })
       const git = coverage.vault.git(coverage.env)
       const trees = { ...plan.trees, git, shared: new Set<string>() }
-      return diffOf({ top: plan.folder, git, worktree: null, trees }, [relative(plan.folder, file)])
+      const diff = await diffOf({ top: plan.folder, git, worktree: null, trees }, [
+        relative(plan.folder, file),
+      ])
+      return diff && store.secrets.blankDiff(file, diff)
     })
   }
 
   /** Without `only`, it rewinds all that it can, or all that the rewind which it undoes had changed. */
   async rewind(
     sessionId: SessionId,
-    { checkpoint, shown, ...given }: { checkpoint: string; only?: RewindPart | 'both'; shown?: string },
+    {
+      checkpoint,
+      shown,
+      keep = [],
+      overwrite = [],
+      ...given
+    }: Omit<CheckedParams<'checkpoints.rewind'>, 'id'>,
     commit: Commit,
   ): Promise<RewindResult> {
     const { store, lifecycle, dispatcher } = this.#deps
@@ -130,8 +141,14 @@ export class Rewinds {
       const faults = plans.flatMap(({ fault }) => fault ?? [])
       const remedy = isAble ? [coded('rewind.conversationAlone')] : []
       if (faults.length === plans.length) throw new TreelineError('conflict', joined([...faults, ...remedy]))
-      if (shown !== undefined && shown !== digestOf(plans)) throw conflict('rewind.changed')
-      return plans
+      // A skipped file may well go on changing, which matters only if it is to be overwritten.
+      const relevant = (digest: string): string | undefined =>
+        overwrite.length > 0 ? digest : digest.split('.')[0]
+      if (shown !== undefined && relevant(shown) !== relevant(digestOf(plans)))
+        throw conflict('rewind.changed')
+      const files = (names: string[]): Promise<string[]> =>
+        Promise.all(names.map((name) => fileAt(coverage.folders[0] ?? '', name)))
+      return withChoices(plans, await files(keep), await files(overwrite))
     }
     stopWork(store, lifecycle, target)
     const later = this.#deps.commands.running(sessionId).filter(({ startedAt }) => startedAt > target.at)
@@ -140,16 +157,25 @@ export class Rewinds {
     return this.#carryOut({ agent: store.agents.get(target.anchor.agentId), only, target, plan }, commit)
   }
 
-  /** Puts files back as they were at the session's first checkpoint, whoever has changed them. */
-  revertFiles(lead: AgentRecord, paths: string[], commit: Commit): Promise<RewindResult> {
-    if (!this.#deps.store.checkpoints.coversStart(lead.sessionId)) throw conflict('rewind.noStart')
+  /** Puts files back as they were at a checkpoint, by default the session's first, whoever has changed them. */
+  revertFiles(
+    lead: AgentRecord,
+    paths: string[],
+    checkpoint: string | undefined,
+    commit: Commit,
+  ): Promise<RewindResult> {
+    const { store, checkpoints } = this.#deps
+    const target = checkpoint === undefined ? undefined : this.#find(lead.sessionId, checkpoint)
+    if (!target && !store.checkpoints.coversStart(lead.sessionId)) throw conflict('rewind.noStart')
     const plan: Request['plan'] = async (coverage, present) => {
       const places = await Promise.all(paths.map((path) => this.#locate(coverage, present, lead.cwd, path)))
       const plans: FolderPlan[] = []
       for (const { area, folder, path, now, uncovered } of places) {
-        const first = this.#deps.checkpoints.firstSnapshot(lead.sessionId, area)
-        if (!first) throw uncovered
-        const { changes, skipped } = await planBetween(coverage, area, now, first)
+        const then = target
+          ? historySince(store, target, area).first?.snapshot
+          : checkpoints.firstSnapshot(lead.sessionId, area)
+        if (!then) throw uncovered
+        const { changes, skipped } = await planBetween(coverage, area, now, then)
         const change = changes.find((each) => each.path === path)
         const isLeftOut = isAmong(new Set((await coverage.vault.notesOf(now)).leftOut), path)
         if (!change && (isLeftOut || skipped.some((each) => each.path === path))) throw uncovered
@@ -216,7 +242,17 @@ export class Rewinds {
       const plans = await plan(coverage, present)
       const names = (pick: 'changes' | 'skipped'): string[] =>
         plans.flatMap((each) => each[pick].map(({ path }) => nameOf(coverage, each.folder, path)))
-      const result = { restored: names('changes'), skipped: names('skipped'), undo: present.id }
+      const unsure = plans.flatMap((each) =>
+        each.changes.flatMap(({ path }) =>
+          each.unsure?.has(path) ? [nameOf(coverage, each.folder, path)] : [],
+        ),
+      )
+      const result = {
+        restored: names('changes'),
+        skipped: names('skipped'),
+        undo: present.id,
+        ...(unsure.length > 0 && { unsure }),
+      }
       const folders = plans.flatMap(({ folder, changes }) =>
         changes.length > 0 ? [{ folder, changes }] : [],
       )
@@ -324,8 +360,7 @@ export class Rewinds {
     cwd: string,
     given: string,
   ): Promise<{ area: string; folder: string; path: RawPath; now: Snapshot; uncovered: TreelineError }> {
-    const written = resolve(cwd, given)
-    const file = join(await realPathOf(join(written, '..')), relative(join(written, '..'), written))
+    const file = await fileAt(cwd, given)
     const area = areaOf(coverage, file)
     const now = area && this.#stateAt(present, area).snapshot
     const uncovered = conflict('rewind.uncovered', { path: given })
@@ -335,10 +370,17 @@ export class Rewinds {
   }
 }
 
+/** The links above it are resolved. It may be a link itself. */
+async function fileAt(cwd: string, name: string): Promise<string> {
+  const written = resolve(cwd, name)
+  return join(await realPathOf(dirname(written)), basename(written))
+}
+
 function nameOf({ folders: [own = ''] }: Coverage, folder: string, path: RawPath): string {
   return shownPath(join(folder, fromRaw(path)), own)
 }
 
 function digestOf(plans: FolderPlan[]): string {
-  return sha1(JSON.stringify(plans.flatMap(({ changes }) => changes)))
+  const parts = [plans.flatMap(({ changes }) => changes), plans.flatMap(({ skipped }) => skipped)]
+  return parts.map((part) => sha1(JSON.stringify(part))).join('.')
 }

@@ -31,6 +31,9 @@ const REASONS: Record<SkipReason, string> = {
   uncovered: t('Skipped: not in the checkpoints'),
 }
 
+/** The files whose boxes the user has changed. */
+type Ticks = ReadonlyMap<string, boolean>
+
 export function RewindDialog(): ReactNode {
   const destination = useDestination()
   return destination && <Rewind destination={destination} />
@@ -52,18 +55,29 @@ function Rewind({ destination }: { destination: Destination }): ReactNode {
   )
   const runtime = useOverview((overview) => sessionOf(overview, id)?.runtime ?? '')
   const [chosen, setChosen] = useState<Partial<Record<RewindPart, boolean>>>({})
+  const [ticks, setTicks] = useState<Ticks>(new Map())
   const { run, pending, error } = useAction()
 
-  const can = { files: !!preview?.changes.length, conversation: !!preview?.canRewindConversation }
+  const keep = preview?.changes.flatMap(({ path }) => (ticks.get(path) === false ? [path] : [])) ?? []
+  const overwrite =
+    preview?.skipped.flatMap(({ path, reason }) =>
+      ticks.get(path) && reason !== 'uncovered' ? [path] : [],
+    ) ?? []
+  const can = {
+    files: (preview?.changes.length ?? 0) + overwrite.length > keep.length,
+    conversation: !!preview?.canRewindConversation,
+  }
   const isOn = (part: RewindPart): boolean => can[part] && (chosen[part] ?? (preview?.only ?? part) === part)
   const close = (): void => askToRewind(null)
   const rewind = async (): Promise<void> => {
     if (!checkpoint || !preview) return
     const only = !isOn('files') ? 'conversation' : !isOn('conversation') ? 'files' : 'both'
     const result = await supervisor
-      .call('checkpoints.rewind', { id, checkpoint, only, shown: preview.digest })
+      .call('checkpoints.rewind', { id, checkpoint, only, keep, overwrite, shown: preview.digest })
       .catch((failure: unknown) => {
         setRevision(revision + 1)
+        // A file may be skipped now for an edit that nobody has agreed to lose.
+        setTicks(new Map([...ticks].filter(([, isTicked]) => !isTicked)))
         throw failure
       })
     close()
@@ -107,7 +121,15 @@ function Rewind({ destination }: { destination: Destination }): ReactNode {
           </section>
           <section className="stack">
             {choice('files', t('Restore the files'))}
-            {checkpoint && <Files key={preview.digest} preview={preview} at={{ id, checkpoint }} />}
+            {checkpoint && (
+              <Files
+                key={preview.digest}
+                preview={preview}
+                at={{ id, checkpoint }}
+                ticks={ticks}
+                onTick={(path, isTicked) => setTicks(new Map(ticks).set(path, isTicked))}
+              />
+            )}
           </section>
           {preview.stops.length > 0 && <Stopped ids={preview.stops} />}
         </>
@@ -122,36 +144,65 @@ interface At {
   checkpoint: string
 }
 
-function Files({ preview, at }: { preview: RewindPreview; at: At }): ReactNode {
+interface FilesProps {
+  preview: RewindPreview
+  at: At
+  ticks: Ticks
+  onTick: (path: string, isTicked: boolean) => void
+}
+
+function Files({ preview, at, ticks, onTick }: FilesProps): ReactNode {
   const { changes, skipped, tooLarge, faults } = preview
-  const rows = [
-    ...skipped
-      .slice(0, MAX_LISTED)
-      .map(({ path, reason }) => ({ path, label: REASONS[reason], tone: 'warning' })),
+  const changeRow = ({ path, action, isUnsure }: RewindPreview['changes'][number]): Row => {
+    if (ticks.get(path) === false)
+      return { path, isTicked: false, label: t('Stays as it is'), tone: 'neutral' }
+    return { path, isTicked: true, isUnsure, ...ACTIONS[action] }
+  }
+  const skippedRow = ({ path, reason }: RewindPreview['skipped'][number]): Row => {
+    const isTicked = reason === 'uncovered' ? undefined : (ticks.get(path) ?? false)
+    return isTicked
+      ? { path, isTicked, label: t('Will be changed back, whoever changed it'), tone: 'danger' }
+      : { path, isTicked, label: REASONS[reason], tone: 'warning' }
+  }
+  const rows: Row[] = [
+    ...changes.slice(0, MAX_LISTED).map(changeRow),
+    ...skipped.slice(0, MAX_LISTED).map(skippedRow),
     ...tooLarge
       .slice(0, MAX_LISTED)
       .map((path) => ({ path, label: t('Too large for a checkpoint'), tone: 'warning' })),
   ]
-  const listed = changes.slice(0, MAX_LISTED)
-  const unlisted = changes.length + skipped.length + tooLarge.length - listed.length - rows.length
+  const unlisted = changes.length + skipped.length + tooLarge.length - rows.length
   return (
     <div className="rewind-part stack">
-      {listed.length + rows.length > 0 && (
+      {rows.length > 0 && (
         <ul className="rewind-files well" aria-label={t('What happens to each file')} tabIndex={0}>
-          {listed.map(({ path, action }) => (
-            <li key={path}>
-              <Fold summary={<Outcome path={path} {...ACTIONS[action]} />}>
-                <FileDiff {...at} path={path} />
-              </Fold>
-            </li>
-          ))}
-          {rows.map((row) => (
-            <li key={`${row.path} ${row.label}`} className="row">
-              <Outcome {...row} />
-            </li>
-          ))}
+          {rows.map((row) =>
+            row.isTicked === undefined ? (
+              <li key={`${row.path} ${row.label}`} className="row">
+                <Outcome {...row} />
+              </li>
+            ) : (
+              <li key={row.path} className="rewind-choice">
+                <Checkbox
+                  aria-label={t('Restore {{path}}', { path: row.path })}
+                  checked={row.isTicked}
+                  onChange={(isTicked) => onTick(row.path, isTicked)}
+                />
+                <Fold summary={<Outcome {...row} />}>
+                  <FileDiff {...at} path={row.path} />
+                </Fold>
+              </li>
+            ),
+          )}
           {unlisted > 0 && <li className="muted">{say(coded('list.more', { count: unlisted }))}</li>}
         </ul>
+      )}
+      {changes.some(({ isUnsure }) => isUnsure) && (
+        <p className="caption">
+          {t(
+            'Treeline cannot tell your edits to a marked file from the agent’s. Untick one that you worked on. Undo can bring it back later, too.',
+          )}
+        </p>
       )}
       {faults.map(say).map((fault) => (
         <p key={fault} className="toned verbatim" data-tone="warning">
@@ -159,17 +210,27 @@ function Files({ preview, at }: { preview: RewindPreview; at: At }): ReactNode {
         </p>
       ))}
       <p className="caption">
-        {changes.length === 0 && faults.length === 0 && `${t('No file would change.')} `}
+        {changes.length === 0 && ticks.size === 0 && faults.length === 0 && `${t('No file would change.')} `}
         {t('Commits stay, and so does what commands did to ignored files or outside the folder.')}
       </p>
     </div>
   )
 }
 
-function Outcome({ path, label, tone }: { path: string; label: string; tone: string }): ReactNode {
+interface Row {
+  path: string
+  label: string
+  tone: string
+  /** Undefined where there is no choice. */
+  isTicked?: boolean
+  isUnsure?: boolean
+}
+
+function Outcome({ path, label, tone, isUnsure }: Row): ReactNode {
   return (
     <>
       <code className="fill">{path}</code>
+      {isUnsure && <span className="badge">{t('May hold your edits')}</span>}
       <span className="toned" data-tone={tone}>
         {label}
       </span>

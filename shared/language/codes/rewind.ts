@@ -12,6 +12,7 @@ export const EN = {
   'rewind.filesOnly': '{{runtime}} cannot take its conversation back, so only the files can be rewound.',
   'rewind.conversationAlone': 'The conversation can still be rewound by itself.',
   'rewind.changed': 'The files have changed since the preview, so nothing was rewound. Look at it again.',
+  'rewind.notListed': '{{path}} is not among the files of this rewind, so nothing was rewound.',
   'rewind.resumed': 'The agent went back to work, so nothing was rewound. Try again.',
   'rewind.uncovered': '{{path}} is not in the session’s checkpoints, so it cannot be reverted.',
   'rewind.noStart':
@@ -48,6 +49,7 @@ export const KO: Partial<Record<keyof typeof EN, string>> = {
   'rewind.filesOnly': '{{runtime}}에서는 대화를 되돌릴 수 없어 파일만 되감을 수 있습니다.',
   'rewind.conversationAlone': '대화만 따로 되감을 수는 있습니다.',
   'rewind.changed': '미리 본 뒤에 파일이 바뀌어 아무것도 되감지 않았습니다. 다시 확인하세요.',
+  'rewind.notListed': '{{path}}은(는) 이 되감기의 파일이 아니어서 아무것도 되감지 않았습니다.',
   'rewind.resumed': '에이전트가 다시 작업을 시작해 아무것도 되감지 않았습니다. 다시 시도하세요.',
   'rewind.uncovered': '{{path}} 파일은 세션의 체크포인트에 없어 되돌릴 수 없습니다.',
   'rewind.noStart': '이 세션은 시작 시점의 체크포인트가 없어 파일을 그때 상태로 되돌릴 수 없습니다.',

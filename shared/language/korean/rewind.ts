@@ -14,6 +14,12 @@ export const rewind = {
   'Will be changed back': '되돌릴 예정',
   'Will be brought back': '되살릴 예정',
   'Will be deleted': '삭제할 예정',
+  'Stays as it is': '그대로 둠',
+  'Will be changed back, whoever changed it': '누가 바꿨든 되돌릴 예정',
+  'Restore {{path}}': '{{path}} 복원',
+  'May hold your edits': '내 편집이 있을 수 있음',
+  'Treeline cannot tell your edits to a marked file from the agent’s. Untick one that you worked on. Undo can bring it back later, too.':
+    '표시된 파일에서는 사용자의 편집과 에이전트의 편집을 구별할 수 없습니다. 직접 작업한 파일은 선택을 해제하세요. 나중에 되감기 취소로 되살릴 수도 있습니다.',
   'Skipped: someone else changed it': '건너뜀: 다른 곳에서 바꿈',
   'Skipped: another session may have changed it': '건너뜀: 다른 세션이 바꿨을 수 있음',
   'Skipped: not in the checkpoints': '건너뜀: 체크포인트에 없음',

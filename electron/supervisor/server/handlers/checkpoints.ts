@@ -16,8 +16,8 @@ export function checkpointHandlers({ store, rewinds }: Modules): Handlers<'check
     'checkpoints.diff': ({ id, checkpoint, path }) => rewinds.diff(liveLead(id).sessionId, checkpoint, path),
     'checkpoints.rewind': ({ id, ...request }, { commit }) =>
       rewinds.rewind(liveLead(id).sessionId, request, commit),
-    'checkpoints.revertFiles': ({ id, paths }, { commit }) =>
-      rewinds.revertFiles(liveLead(id), paths, commit),
+    'checkpoints.revertFiles': ({ id, paths, checkpoint }, { commit }) =>
+      rewinds.revertFiles(liveLead(id), paths, checkpoint, commit),
     'checkpoints.revertEdit': ({ id, callId }, { commit }) =>
       rewinds.revertEdit(findAgent(store, id), callId, commit),
   }
