@@ -9,7 +9,7 @@ import { runProcess } from '../../platform/processes/run-process'
 import type { Program } from '../runtime'
 import { LIMITS } from './limits'
 import { withPrivateServer, type Server } from './opencode-server'
-import { shellWithoutPassword } from './opencode-shell'
+import { helpersWithoutPassword, shellWithoutPassword } from './opencode-password'
 import type { MadeToAsk } from './rules'
 
 const rulesSchema = z.object({
@@ -61,12 +61,13 @@ export async function askingFirst(
     ...config.agent?.[name],
     permission: { ...config.agent?.[name]?.permission, ...inOrder(added) },
   })
-  const settings = await runProcess(name, [...args, 'debug', 'config'], options)
-  const ownShell = shellSchema.safeParse(parse(settings.stdout)).data?.shell
+  const settings: unknown = parse((await runProcess(name, [...args, 'debug', 'config'], options)).stdout)
+  const ownShell = shellSchema.safeParse(settings).data?.shell
   const shell = await shellWithoutPassword(ownShell, program.env, join(filesFolder, 'shell'))
   const content = {
     ...config,
     ...(shell && { shell }),
+    ...helpersWithoutPassword(settings, config),
     permission: { ...config.permission, ...inOrder(forSubagents) },
     agent: {
       ...config.agent,
