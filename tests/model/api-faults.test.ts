@@ -99,6 +99,19 @@ describe('a fault that passes', () => {
     expect([(await treeline.run('GO')).result, treeline.model.requests.length]).toEqual(['At last.', 21])
   })
 
+  test('shows in the inbox when an overload always comes in the middle of the reply', async () => {
+    let isOverloaded = true
+    const treeline = await spawnTreeline({
+      env: FAST_CLOCK,
+      script: () => (isOverloaded ? { text: 'Half', streamError: 'overloaded_error' } : say('Whole.')),
+    })
+    const { id } = await treeline.start('GO')
+    await expect.poll(treeline.inbox).toMatchObject([{ input: { cause: 'keeps-failing' } }])
+    isOverloaded = false
+    await expect.poll(() => statesOf(treeline, id)).toEqual(['completed'])
+    expect(await treeline.inbox()).toEqual([])
+  })
+
   test("shows in the inbox once it persists, through others' successes, until its own request is taken", async () => {
     let isBroken = true
     const treeline = await spawnTreeline({

@@ -118,14 +118,16 @@ export class BackOff {
     const { fault, usage } = report
     // Cleared explicitly, since a clock that was set back would make the stored wait apply again.
     if (permit && !this.#outages.has(keyOf(route))) accounts.clearRetryAfter(limitOf(route))
-    if (usage || fault?.passes === false) this.answered(run, route)
+    // An overload can also come in the middle of a reply, which has then used tokens and is no answer.
+    const isAnswer = usage && !(fault?.passes && !mayBeRequestSpecific(fault))
+    if (isAnswer || fault?.passes === false) this.answered(run, route)
     else if (wasAnswered(report)) this.#alerts.reached(run.agent.sessionId, addressOf(route))
     if (!fault?.passes) return
     const { cause, retryAfterMs = 0 } = fault
     if (retryAfterMs > 0) {
       accounts.setRetryAfter(limitOf(route), { cause, until: Math.ceil(Date.now() + retryAfterMs) })
     }
-    if (!usage && !run.signal.aborted) this.#alert(run, route, fault)
+    if (!isAnswer && !run.signal.aborted) this.#alert(run, route, fault)
   }
 
   answered(run: Run, route: Route): void {
