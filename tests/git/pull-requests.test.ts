@@ -74,6 +74,10 @@ test('one pull request is opened as it was shown, and takes later commits but ne
   const before = await published()
   expect(before).toBe('Add d Add c Add b Start the project\nb.txt c.txt d.txt')
 
+  expect(await open({ base: 'release' })).toMatchObject({ number: 1, base: 'release' })
+  await open({ base: 'main', body: '@c.txt 본문' })
+  expect(github.pulls).toMatchObject([{ title: text.title, body: '@c.txt 본문', baseRefName: 'main' }])
+
   await inside('git commit --amend -qm Rewritten; git config remote.origin.push "+refs/heads/*:refs/heads/*"')
   await expect(open()).rejects.toThrow('never forces a push')
   await inside(

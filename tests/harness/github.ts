@@ -88,6 +88,12 @@ export async function startGitHub(treeline: TestTreeline) {
   }
 
   const server = createServer(async (request, response) => {
+    const edited = request.method === 'PATCH' && /^\/repos\/acme\/app\/pulls\/(\d+)$/.exec(request.url!)
+    if (edited) {
+      const pull = github.pulls[Number(edited[1]) - 1]!
+      const { base = pull.baseRefName, body = pull.body } = (await json(request)) as Record<string, any>
+      return response.end(JSON.stringify(Object.assign(pull, { baseRefName: base, body })))
+    }
     if (request.url !== '/graphql') {
       github.requests.push(request.url!)
       return response.end(github.log)

@@ -22,8 +22,8 @@ export function addPullRequestCommand(program: Command, supervisor: Supervisor):
   program
     .command('pr <session>')
     .description("push a session's branch, and open a pull request unless it has one")
-    .option('--draft', 'open it as a draft')
-    .option('--title <text>', 'its title, and the message for uncommitted work')
+    .option('--draft', 'open a new one as a draft')
+    .option('--title <text>', 'the title of a new one, and the message for uncommitted work')
     .option('--body <text>', 'its description')
     .option('--base <branch>', "the branch to merge into, in place of the worktree's base or the default one")
     .addOption(

@@ -26,6 +26,8 @@ export const EN = {
     '{{remote}} has commits on {{branch}} that this branch lacks, and Treeline never forces a push. Have the agent pull them first.',
   'pull.notPushed': '{{branch}} could not be pushed to {{remote}}.\n{{cause}}',
   'pull.notOpened': '{{branch}} was pushed to {{remote}}, but no pull request was opened. {{cause}}',
+  'pull.notEdited':
+    '{{branch}} was pushed to {{remote}}, but its pull request could not be changed. {{cause}}',
   'pull.unconfirmed':
     '{{branch}} was pushed to {{remote}}, but its pull request could not be looked up. {{cause}}',
   'pull.none': 'This agent has no pull request.',
@@ -63,6 +65,8 @@ export const KO: Record<keyof typeof EN, string> = {
     '{{remote}}의 {{branch}}에 이 브랜치에 없는 커밋이 있으며, Treeline은 강제로 푸시하지 않습니다. 에이전트에게 먼저 가져오도록 하세요.',
   'pull.notPushed': '{{branch}} 브랜치를 {{remote}}에 푸시하지 못했습니다.\n{{cause}}',
   'pull.notOpened': '{{branch}} 브랜치를 {{remote}}에 푸시했지만 풀 리퀘스트는 열지 못했습니다. {{cause}}',
+  'pull.notEdited':
+    '{{branch}} 브랜치를 {{remote}}에 푸시했지만 풀 리퀘스트를 수정하지 못했습니다. {{cause}}',
   'pull.unconfirmed':
     '{{branch}} 브랜치를 {{remote}}에 푸시했지만 풀 리퀘스트를 조회하지 못했습니다. {{cause}}',
   'pull.none': '이 에이전트에는 풀 리퀘스트가 없습니다.',

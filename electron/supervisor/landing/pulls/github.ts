@@ -140,3 +140,14 @@ export async function createPull(gh: Gh, { head, base, title, body, draft }: New
   const options = [`--head=${head}`, `--base=${base}`, `--title=${title}`, '--body-file=-']
   await gh.text(['pr', 'create', ...options, ...(draft ? ['--draft'] : [])], body)
 }
+
+/** Not `gh pr edit`, which asks for fields that GitHub has dropped, and so fails in older versions. */
+export async function editPull(
+  gh: Gh,
+  url: string,
+  changes: { base?: string; body?: string },
+): Promise<void> {
+  const { host, pathname } = new URL(url)
+  const path = `repos${pathname.replace(/\/pull\/(\d+)$/, '/pulls/$1')}`
+  await gh.text(['api', `--hostname=${host}`, '--method=PATCH', path, '--input=-'], JSON.stringify(changes))
+}

@@ -27,7 +27,7 @@ import type { AgentRecord } from '../../store/agents'
 import type { Store } from '../../store/store'
 import type { Landing } from '../landing'
 import type { Worktrees } from '../worktrees'
-import { baseRepository, createPull } from './github'
+import { baseRepository, createPull, editPull } from './github'
 import type { PullTracker, Tools } from './tracker'
 
 interface Dependencies {
@@ -90,6 +90,12 @@ export class Publisher {
         // Someone else may have opened it meanwhile, so a failure counts only if there is none.
         await createPull(gh, { head: from, base: destination.base, title, body, draft }).catch(
           (error: unknown) => (failure = codedOf(error)),
+        )
+      } else if (choices.body !== undefined || (choices.base ?? plan.pull.base) !== plan.pull.base) {
+        await editPull(gh, plan.pull.url, { base: choices.base, body: choices.body }).catch(
+          (error: unknown) => {
+            throw conflict('pull.notEdited', { remote, branch, cause: codedOf(error) })
+          },
         )
       }
       const found = await tracker.find(holder, { ...head, commit }, tools).catch((error: unknown) => {
