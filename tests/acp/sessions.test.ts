@@ -212,6 +212,29 @@ describe('an outside session', () => {
       expect(lines.slice(4).filter((line) => line.startsWith('user'))).toEqual(['user: Dropped'])
     })
 
+    test('does not send the note on an answer again after a crash', async () => {
+      withLimits({ cancelMs: 50 })
+      const { agent, treeline, start } = await withAgent({
+        turns: {
+          async GO(session) {
+            await session.say('Next step.')
+            await (await session.call('Bash', { command: 'make' })).ask()
+            return untilCancelled(session)
+          },
+        },
+        on: { '_session/steering': () => new Promise(() => undefined) },
+      })
+      const { id } = await start('GO')
+      await treeline.client.call('inbox.deny', { id: (await nextItem(treeline)).id, note: 'Deploy instead' })
+      await expect.poll(() => agent.received('_session/steering')).toHaveLength(1)
+      await treeline.restart()
+      await treeline.settled(id)
+      expect(agent.prompts().join()).not.toContain('Deploy')
+      expect((await treeline.client.call('transcript.read', { id })).pending).toMatchObject([
+        { status: 'unsent', text: expect.stringContaining('Deploy instead') },
+      ])
+    })
+
     test.each(['the agent', 'Treeline'])(
       'leaves it to the user if %s ends before it is taken',
       async (who) => {

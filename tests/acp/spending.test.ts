@@ -251,3 +251,10 @@ test('Pause all interrupts a working agent, keeps an open prompt and its answer 
     'say: Done.',
   ])
 })
+
+test('a budget is not left to look as if it held where an agent turns out to report no cost', async () => {
+  const { treeline, run } = await withAgent()
+  const { id, state } = await run('GO', { maxBudgetUsd: 5 })
+  expect([state, (await run('GO')).state]).toEqual(['failed', 'completed'])
+  expect(outline(await treeline.transcript(id)).join()).toContain('reported no cost')
+})

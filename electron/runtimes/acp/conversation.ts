@@ -346,7 +346,7 @@ export class Conversation {
   }
 
   async #endTurn(ending: Parameters<TurnEvents['ended']>[0]): Promise<void> {
-    const { program, offered, extras, sessionHost, agent } = this.#parts
+    const { program, offered, extras, session, sessionHost, agent } = this.#parts
     if (this.#lead.run) await this.#lead.write(({ host }) => this.#lead.endTurn(host))
     if ('error' in ending) {
       this.#outcome = { phase: 'failed', why: explain(ending.error, program, offered) }
@@ -359,6 +359,8 @@ export class Conversation {
       for (const { mail } of refusal ? this.#offers.takeDropped() : [])
         await this.#lead.write(({ host }) => host.putBack(mail))
       this.#outcome = stopReason === 'end_turn' || refusal ? undefined : outcomeOf(stopReason, '')
+      if (used?.costUsd === null && session.options.maxBudgetUsd !== undefined)
+        this.#outcome ??= { phase: 'failed', why: coded('acp.budgetUnheld', { agent: program.title }) }
       if (refusal?.goOn && this.#lead.run) await sessionHost.tell(agent.id, refusal.goOn)
     }
     this.#refusal = undefined

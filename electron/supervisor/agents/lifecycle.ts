@@ -282,6 +282,7 @@ export class Lifecycle extends EventEmitter<LifecycleEvents> {
   #settleOffers(agent: AgentRef): void {
     const { mail, transcripts } = this.#store
     for (const id of mail.offered(agent.id)) {
+      mail.attributeNote(id)
       if (mail.fromUser(agent.id).some((each) => each.id === id)) {
         mail.markUnsent(agent, id)
         transcripts.append(agent, [notice('warning', coded('notice.unconfirmed'))])

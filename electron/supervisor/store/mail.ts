@@ -42,6 +42,13 @@ export class MailTable extends Table {
       .map(({ id, body, status }) => ({ id, status, message: JSON.parse(body) as MessageEntry }))
   }
 
+  /** Makes it the user's own message, if it is one in which Treeline passes on their note. */
+  attributeNote(id: number): void {
+    const sql = `UPDATE mail SET body = json_remove(json_set(body, '$.origin', 'user'), '$.coded')
+      WHERE id = ? AND body ->> '$.coded.values.note' IS NOT NULL`
+    this.db.run(sql, id)
+  }
+
   markUnsent(agent: AgentRef, id: number): void {
     this.#mark(agent, id, 'unsent')
   }

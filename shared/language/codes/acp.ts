@@ -24,6 +24,8 @@ export const EN = {
     '{{agent}} could not resume this conversation. Send a message to go on from its transcript.',
   'acp.cannotFork': '{{agent}} could not fork this conversation.',
   'acp.retold': '{{agent}} could not resume this conversation, so it starts a new one from the transcript.',
+  'acp.budgetUnheld':
+    '{{agent}} reported no cost for its turn, so the budget that this session was given cannot hold. Its work so far is kept. Start a session without one.',
   'acp.unanswered':
     '{{agent}} had not answered your last message when Treeline restarted. If it does not act on it now, send it again.',
   'acp.lostInRestart': "Interrupted when the agent's process ended.",
@@ -83,6 +85,8 @@ export const KO = {
     '{{agent}}이(가) 이 대화를 재개하지 못했습니다. 메시지를 보내면 대화 기록에서 이어 갑니다.',
   'acp.cannotFork': '{{agent}}이(가) 이 대화를 포크하지 못했습니다.',
   'acp.retold': '{{agent}}이(가) 이 대화를 재개하지 못해 대화 기록으로 새 대화를 시작합니다.',
+  'acp.budgetUnheld':
+    '{{agent}}이(가) 턴의 비용을 보고하지 않아 이 세션에 지정한 예산을 지킬 수 없습니다. 지금까지의 작업은 남아 있습니다. 예산 없이 세션을 시작하세요.',
   'acp.unanswered':
     'Treeline이 다시 시작될 때 {{agent}}은(는) 마지막 메시지에 아직 답하지 않았습니다. 지금도 반영하지 않으면 다시 보내세요.',
   'acp.lostInRestart': '에이전트의 프로세스가 끝나 중단되었습니다.',
