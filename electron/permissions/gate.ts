@@ -5,6 +5,7 @@ import { canonicalToolName, type Call } from '#shared/tool-calls'
 import { decide, type DecideOptions } from './decide'
 import { gatherFacts } from './facts'
 import { PathPolicy } from './paths/path-policy'
+import type { PathRule } from './paths/path-rules'
 import { pathStyle } from './paths/style'
 import { pathTracer } from './paths/disk'
 import type { Policy } from './policy'
@@ -62,9 +63,13 @@ export async function ruleMatches(text: string, call: Call, policy: Policy): Pro
 }
 
 /** A fast test, with no I/O of its own, of whether a search must leave out a file, by its absolute path. */
-export async function hiddenPaths(policy: Policy): Promise<(path: string) => boolean> {
+export async function hiddenPaths(policy: Policy, readFrom?: string): Promise<(path: string) => boolean> {
   const paths = await PathPolicy.resolve(policy, pathTracer())
-  const rules = paths.rulesFor('deny', 'read')
+  // A search that reads files from there has asked only under the rules that match that place itself.
+  const root = readFrom && pathStyle.fromNative(readFrom)
+  const isUnasked = (rule: PathRule): boolean =>
+    !!root && !paths.aliasesOf(root).some((alias) => rule.matches(alias, true))
+  const rules = [...paths.rulesFor('deny', 'read'), ...paths.rulesFor('ask', 'read').filter(isUnasked)]
   return (native) => {
     const path = pathStyle.fromNative(native)
     return (

@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { verbatim } from '#shared/language/coded'
 import { bash, gateFolders, read, write } from '#testing/gate'
@@ -133,6 +134,18 @@ describe('searches', () => {
     expect(await verdict({ name, input }, { deny: ['Read(keys/**)'], allow: ['Read(~/docs/**)'] })).toBe(
       expected,
     )
+  })
+
+  test('leave out what an ask rule names, unless the search itself has asked', async () => {
+    const [project, asking] = [`${root}/project`, policy({ ask: ['Read(keys/**)', 'Read(*.pem)'] })]
+    const hides = async (file: string, from?: string) =>
+      (await hiddenPaths(asking, from && join(project, from)))(`${project}/${file}`)
+    expect([await hides('keys/a', '.'), await hides('src/id.pem', 'src')]).toEqual([true, true])
+    expect([await hides('keys/a', 'keys'), await hides('id.pem', 'id.pem'), await hides('keys/a')]).toEqual([
+      false,
+      false,
+      false,
+    ])
   })
 
   test('leave out denied files and the data folder', async () => {

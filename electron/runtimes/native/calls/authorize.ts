@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import { z } from 'zod'
 import { coded, word, type Coded } from '#shared/language/coded'
 import type { Decision } from '#shared/permissions'
@@ -21,7 +22,7 @@ import {
   placementOf,
   type Containment,
 } from './containment'
-import { withHomeExpanded } from './paths'
+import { pathOf, withHomeExpanded } from './paths'
 import { policyOf } from './policy'
 
 // The native runtime's side of permissions. A call passes its hooks, the gate and perhaps the user. If it is denied,
@@ -179,15 +180,17 @@ function checkInput(tool: Tool, input: unknown): unknown {
 async function contextOf(agent: AgentRun, call: ToolCall, policy: Policy): Promise<ToolContext> {
   const { session, cwd, signal, conversation } = agent
   const searches = call.name === 'Grep' || call.name === 'Glob'
+  const shellFolder = conversation.shellFolder ?? cwd
+  const readFrom = call.name === 'Grep' ? resolve(shellFolder, pathOf(call) ?? '.') : undefined
   return {
     callId: call.id,
     cwd,
-    shellFolder: conversation.shellFolder ?? cwd,
+    shellFolder,
     env: session.envOf(agent.id),
     signal,
     outputFolder: session.outputFolder,
     seenFiles: conversation.seenFiles,
-    isHidden: searches ? await hiddenPaths(policy) : () => false,
+    isHidden: searches ? await hiddenPaths(policy, readFrom) : () => false,
   }
 }
 
