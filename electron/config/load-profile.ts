@@ -67,6 +67,7 @@ export async function loadProfile({ options, builtIns, ...request }: ProfileRequ
     ...inForce,
     ...{ cwd, home, root, configFolder, trustFolder, trusted },
     withheld: context.awaitingTrust,
+    managedFolder: context.managedFolder,
     definitions: definitions.map(heedHookSwitch),
     shadowed: hidden,
     skills: skills.map(heedHookSwitch),

@@ -57,6 +57,7 @@ export interface Profile extends Project {
   projectRoot: string
   /** `~/.claude`, or CLAUDE_CONFIG_DIR. */
   configFolder: string
+  managedFolder: string
   trusted: boolean
   /** What is ignored until the folder is trusted. */
   withheld: Grant[]

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { Mutex } from 'async-mutex'
 import type { McpServer, Definition } from '#shared/definitions'
 import type { AgentId } from '#shared/ids'
-import type { Coded } from '#shared/language/coded'
+import { coded, type Coded } from '#shared/language/coded'
 import { resolveModel } from '#shared/models'
 import type { Environment } from '#shared/session-options'
 import { notice } from '#shared/transcript'
@@ -15,9 +15,11 @@ import { TranscriptFiles } from './hooks/transcript-files'
 import type { SessionHost } from '../host'
 import { McpServers } from './mcp/servers'
 import { CacheWarming } from './model/cache-warming'
+import { runsProjectCode, sandboxFor } from './own-programs'
 import type { SessionSandbox } from './sandbox'
 import type { SharedReads } from './shared-reads'
 import { BackgroundCommands } from './tools/background-commands'
+import type { ContainedCommand, Launch } from './tools/tool'
 
 interface HookState {
   /** Set once SessionStart hooks have run, and run when the session closes. */
@@ -123,7 +125,25 @@ export class LiveSession {
     const onProblem = (text: Coded): void => void this.host.note(ownerId, notice('warning', text))
     const env = { ...this.envOf(ownerId), CLAUDE_PROJECT_DIR: this.profile.projectRoot }
     const written = servers.map((server) => withSecrets(server, this.context.serverSecrets))
-    return new McpServers(written, { cwd, env, onProblem })
+    const contain = async (launch: Launch): Promise<ContainedCommand | undefined> => {
+      if (!this.profile.sandbox.enabled || !(await runsProjectCode(launch, cwd))) return undefined
+      const sandbox = await sandboxFor(
+        this,
+        { id: ownerId, cwd },
+        {
+          command: [launch.program, ...launch.args].join(' '),
+          onBlocked: ({ why }) =>
+            onProblem(
+              coded('named-fault', {
+                name: launch.program,
+                fault: coded('sandbox.inTheWay', { blocked: why }),
+              }),
+            ),
+        },
+      )
+      return sandbox?.contain(launch)
+    }
+    return new McpServers(written, { cwd, env, onProblem, contain })
   }
 
   /** Runs `work` with the session as it is in a worktree, whose branch has its own instructions, hooks and rules. */

@@ -68,9 +68,11 @@ function setUp(agent: AgentContext, session: LiveSession, signal: AbortSignal): 
   const { profile, context, host } = session
   const run: Setup['run'] = async (command, options) => {
     const policy = { ...basePolicy(context, profile), cwd: worktree.path, worktree }
-    // A subagent's worktree may hold what a sandboxed command committed, such as an install script.
+    // A subagent's worktree, or one that is made again, may hold what a sandboxed command committed.
+    const isAfterCommands = async (): Promise<boolean> =>
+      depth > 0 || (await host.entriesAfter(id, 0)).some(({ kind }) => kind === 'result')
     const sandbox =
-      profile.sandbox.enabled && depth > 0
+      profile.sandbox.enabled && (await isAfterCommands())
         ? (await session.sandbox()).for({ agentId: id, command, policy, profile })
         : undefined
     return runCommand(command, sandbox, options)

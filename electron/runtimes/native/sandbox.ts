@@ -37,6 +37,8 @@ const CACHES = {
 /** Git's housekeeping needs more of the git folder than a worktree gets. */
 const NO_HOUSEKEEPING = "'gc.auto=0' 'maintenance.auto=false'"
 
+const WITH_EXPORTS = 'eval "$TREELINE_EXPORTS" </dev/null >&2; unset TREELINE_EXPORTS; exec "$@"'
+
 export type Blockage = Omit<Denial, 'input' | 'output' | 'shellFolder'>
 
 /** Who runs a command, and under what. */
@@ -62,6 +64,7 @@ export class SessionSandbox {
   readonly #opening = new Mutex()
   readonly #portListeners = new Map<object, () => void>()
   #sandbox: Sandbox | undefined
+  #exports = ''
 
   constructor(context: SessionContext, host: SessionHost, tempFolder: string) {
     this.#context = context
@@ -93,6 +96,11 @@ export class SessionSandbox {
       },
       leave: () => publish?.(),
     }
+  }
+
+  /** Lines that a SessionStart hook in here wrote. They run only inside, since a variable can make a program run code. */
+  addExports(script: string): void {
+    if (!this.#exports.includes(script)) this.#exports += `${script}\n`
   }
 
   async close(): Promise<void> {
@@ -133,7 +141,12 @@ export class SessionSandbox {
     const [first = '', ...rest] = confined.prefix
     return {
       program: first,
-      args: [...rest, program, ...args],
+      args: [
+        ...rest,
+        ...(this.#exports ? [sandbox.programs.bash, '-c', WITH_EXPORTS, 'bash'] : []),
+        program,
+        ...args,
+      ],
       cwd,
       env: this.#environment(env, confined.env, settings.hiddenVariables, gitView?.parameter),
       publish: confined.publish,
@@ -205,6 +218,7 @@ export class SessionSandbox {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => !hidden.includes(name))),
       ...Object.fromEntries(caches),
       ...added,
+      ...(this.#exports && { TREELINE_EXPORTS: this.#exports }),
       TMPDIR: this.#tempFolder,
       GIT_CONFIG_PARAMETERS: git.filter(Boolean).join(' '),
       // What was blocked is told from the words of errors.

@@ -15,6 +15,7 @@ export const EN = {
   'sandbox.allows': 'The command runs in the sandbox.',
   'sandbox.allowsEdit': 'A command in the sandbox could make the same change.',
   'sandbox.blocked': 'The sandbox blocked {{what}}. The command may have partly run.',
+  'sandbox.inTheWay': '{{blocked}} To run it outside, add its command to sandbox.excludedCommands.',
   'sandbox.host': 'a connection to {{host}}',
   'sandbox.deniedHost': 'a connection to {{host}}, which cannot be allowed',
   'sandbox.write': 'writing {{path}}',
@@ -45,6 +46,8 @@ export const KO: Partial<Record<keyof typeof EN, string>> = {
   'sandbox.allows': '명령이 샌드박스에서 실행됩니다.',
   'sandbox.allowsEdit': '샌드박스의 명령으로도 할 수 있는 변경입니다.',
   'sandbox.blocked': '샌드박스가 막았습니다: {{what}}. 명령의 일부는 실행되었을 수 있습니다.',
+  'sandbox.inTheWay':
+    '{{blocked}} 샌드박스 밖에서 실행하려면 그 명령을 sandbox.excludedCommands에 추가하세요.',
   'sandbox.host': '{{host}} 연결',
   'sandbox.deniedHost': '{{host}} 연결(허용할 수 없음)',
   'sandbox.write': '{{path}} 쓰기',

@@ -1,18 +1,22 @@
-import { resolve } from 'node:path'
+import { basename, join, resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { Hook, HookEvent } from '#shared/definitions'
 import { messageOf } from '#shared/errors'
 import { coded, joined, type Coded } from '#shared/language/coded'
+import type { Placement } from '#shared/sandbox'
 import type { Environment } from '#shared/session-options'
 import { oneLine } from '#shared/text'
 import { notice, type ToolCall } from '#shared/transcript'
 import { ruleMatches } from '../../../permissions/gate'
+import { isWithin } from '../../../platform/paths'
 import { runProcess, type RunResult } from '../../../platform/processes/run-process'
 import type { AgentContext } from '../../runtime'
 import { basePolicy } from '../../base-policy'
 import { withPath } from '../calls/paths'
 import type { Conversation } from '../conversation'
 import type { LiveSession } from '../live-session'
+import { sandboxFor } from '../own-programs'
+import type { CommandSandbox, Launch } from '../tools/tool'
 import { combine, readAnswer, type HookAnswer } from './answer'
 
 const DEFAULT_TIMEOUT_SECONDS = 600
@@ -35,7 +39,14 @@ interface FireOptions {
   detached?: boolean
 }
 
-type Command = Pick<Hook, 'command' | 'args' | 'projectRoot' | 'pluginRoot'> & { env?: Environment }
+type Command = Pick<Hook, 'command' | 'args' | 'projectRoot' | 'pluginRoot'> & {
+  env?: Environment
+  /** Where it runs, whatever the sandbox's settings say. */
+  place?: Placement
+}
+
+/** With what the sandbox blocked, if anything. */
+type CommandResult = RunResult & { blocked?: Coded }
 
 /** Runs the user's hooks for one run of an agent, and remembers if one of them has stopped it. */
 export class Hooks {
@@ -139,10 +150,10 @@ export class Hooks {
 
   /** Runs a hook's or a callback's command. One that cannot start counts as failed. It throws only on an abort. */
   async runCommand(
-    { command, args, projectRoot, pluginRoot, env }: Command,
+    { command, args, projectRoot, pluginRoot, env, place }: Command,
     stdin: string,
     timeoutSeconds: number,
-  ): Promise<RunResult> {
+  ): Promise<CommandResult> {
     const folders: Record<string, string> = {
       CLAUDE_PROJECT_DIR: projectRoot ?? this.#session.profile.projectRoot,
       ...(pluginRoot && { CLAUDE_PLUGIN_ROOT: pluginRoot }),
@@ -151,20 +162,37 @@ export class Hooks {
     const fill = (word: string): string =>
       word.replace(/\$\{(CLAUDE_\w+)\}/g, (written, name: string) => folders[name] ?? written)
     const [program, words] = args ? [fill(command), args.map(fill)] : ['bash', ['-c', command]]
-    const run = await runProcess(program, words, {
+    const launch = {
+      program,
+      args: words,
       cwd: this.agent.cwd,
       env: { ...this.#session.envOf(this.agent.id), ...folders, ...env },
-      stdin,
-      timeoutMs: timeoutSeconds * 1000,
-      signal: this.#signal,
-    }).catch((error: unknown): RunResult => ({
-      outcome: 'exited',
-      exitCode: 127,
-      stdout: '',
-      stderr: messageOf(error),
-    }))
+    }
+    const start = ({ program, args, cwd, env }: Launch): Promise<RunResult> =>
+      runProcess(program, args, {
+        cwd,
+        env,
+        stdin,
+        timeoutMs: timeoutSeconds * 1000,
+        signal: this.#signal,
+      }).catch(notStarted)
+    let blocked: Coded | undefined
+    const request = {
+      command: [command, ...(args ?? [])].join(' '),
+      onBlocked: ({ why }: { why: Coded }) => void (blocked = why),
+    }
+    const startInside = async (sandbox: CommandSandbox): Promise<RunResult> => {
+      const file = env?.CLAUDE_ENV_FILE
+      const exports = file && { CLAUDE_ENV_FILE: exportsInside(sandbox.tempFolder, file) }
+      const contained = await sandbox.contain({ ...launch, env: { ...launch.env, ...exports } })
+      const run = await start(contained)
+      await contained.ended({ exitCode: run.exitCode, output: run.stderr + run.stdout })
+      return run
+    }
+    const sandbox = await sandboxFor(this.#session, this.agent, request, place)
+    const run = await (sandbox ? startInside(sandbox).catch(notStarted) : start(launch))
     this.#signal.throwIfAborted()
-    return run
+    return { ...run, blocked }
   }
 
   async #passesIf(hook: Hook, call: ToolCall | undefined): Promise<boolean> {
@@ -182,9 +210,22 @@ export class Hooks {
     const { event, command, source } = hook
     const timeoutSeconds = hook.timeoutSeconds ?? TIMEOUT_SECONDS[event] ?? DEFAULT_TIMEOUT_SECONDS
     const startedAt = Date.now()
-    const run = await this.runCommand({ ...hook, env }, stdin, timeoutSeconds)
+    // A notification is for the user's desktop or phone, which nothing in the sandbox can reach.
+    const isOutside = event === 'Notification' || isWithin(source, this.#session.profile.managedFolder)
+    const run = await this.runCommand(
+      { ...hook, env, place: isOutside ? 'outside' : undefined },
+      stdin,
+      timeoutSeconds,
+    )
+    // A guard that the sandbox has broken must not let everything through.
+    const blockOnFailure =
+      hook.blockOnFailure === true || (run.blocked !== undefined && event === 'PreToolUse')
     const isDetached = detached === true || hook.async === true
-    const { answer, problems, ...shown } = readAnswer(hook, run, { isDetached, isResultFinal })
+    const { answer, problems, ...shown } = readAnswer({ ...hook, blockOnFailure }, run, {
+      isDetached,
+      isResultFinal,
+    })
+    if (run.blocked) problems.push(coded('sandbox.inTheWay', { blocked: run.blocked }))
     const entry = { event, command, source, ...shown, durationMs: Date.now() - startedAt, callId: call?.id }
     await this.#session.host.note(this.agent.id, { kind: 'hook', ...entry })
     if (problems.length > 0) await this.#warnOnce(hook, problems)
@@ -218,6 +259,15 @@ export class Hooks {
     const values = { event, source, command: oneLine(command, 80), problems: joined(problems) }
     await this.#session.host.note(this.agent.id, notice('warning', coded('hook.faulty', values)))
   }
+}
+
+function notStarted(error: unknown): RunResult {
+  return { outcome: 'exited', exitCode: 127, stdout: '', stderr: messageOf(error) }
+}
+
+/** What stands in for the file of a SessionStart hook's exports, for a hook in the sandbox. */
+export function exportsInside(tempFolder: string, file: string): string {
+  return join(tempFolder, basename(file))
 }
 
 /** Nothing or `*` matches all, plain names are an exact list, and anything else is a regular expression. */

@@ -4,9 +4,10 @@ import { coded } from '#shared/language/coded'
 import { notice, type NoticeEntry } from '#shared/transcript'
 import { summarise } from '../../../config/grants'
 import type { Profile } from '../../../config/profile'
+import { exists } from '../../../git/worktree'
 import type { AgentRun } from '../agent-run'
 import type { LiveSession } from '../live-session'
-import type { Hooks } from './hooks'
+import { exportsInside, type Hooks } from './hooks'
 
 const EXPORTS_TIMEOUT_SECONDS = 30
 /** Sources the file and prints the environment. It prints JSON, because a value may hold any character. */
@@ -38,21 +39,35 @@ export async function fireSessionStart(
 ): Promise<string[]> {
   if (hooks.matching('SessionStart', source).length === 0) return []
   const file = join(session.context.filesFolder, `exports-${hooks.agent.id}.sh`)
+  const inside = exportsInside(session.tempFolder, file)
   await mkdir(session.context.filesFolder, { recursive: true })
   try {
     const options = { match: source, payload: { source }, env: { CLAUDE_ENV_FILE: file } }
     const { context } = await hooks.fire('SessionStart', options)
     if ((await stat(file).catch(() => undefined))?.size)
       session.hookState.exported = { ...session.hookState.exported, ...(await exportsOf(hooks, file)) }
+    if (await exists(inside)) {
+      // It may be a link by now, so it is read from within.
+      const { stdout } = await hooks.runCommand(
+        { command: 'cat', args: [inside], place: 'inside' },
+        '',
+        EXPORTS_TIMEOUT_SECONDS,
+      )
+      ;(await session.sandbox()).addExports(stdout)
+    }
     return context
   } finally {
     // The file may hold secrets.
-    await rm(file, { force: true })
+    await Promise.all([file, inside].map((each) => rm(each, { recursive: true, force: true })))
   }
 }
 
 async function exportsOf(hooks: Hooks, file: string): Promise<Record<string, string>> {
-  const command = { command: 'bash', args: ['-c', PRINT_EXPORTS, 'bash', file, process.execPath] }
+  const command = {
+    command: 'bash',
+    args: ['-c', PRINT_EXPORTS, 'bash', file, process.execPath],
+    place: 'outside' as const,
+  }
   const { exitCode, stdout } = await hooks.runCommand(command, '', EXPORTS_TIMEOUT_SECONDS)
   const variables = Object.entries(exitCode === 0 ? (JSON.parse(stdout) as Record<string, string>) : {})
   return Object.fromEntries(

@@ -15,7 +15,7 @@ import { resolveWritten } from '../../../platform/paths'
 import { fetchFor } from '../../../platform/network'
 import { MAX_TIMER_MS } from '../../../platform/processes/run-process'
 import { HttpTransport, SessionExpiredError } from './http-transport'
-import { ProcessTransport } from './process-transport'
+import { ProcessTransport, type Contain } from './process-transport'
 import { resultSchema } from './server-tools'
 
 const DEFAULT_STARTUP_MS = 30_000
@@ -29,6 +29,7 @@ const pageSchema = z.object({ tools: z.array(z.unknown()), nextCursor: z.string(
 export interface ConnectionOptions {
   cwd: string
   env: Environment
+  contain?: Contain
   /** With the first list, and again whenever the server changes it. */
   onTools: (tools: unknown[], instructions: string | undefined) => void
   /** When a server that had connected is gone, unless `close` ended it. */
@@ -206,14 +207,19 @@ class McpSession {
 
 function transportFor(
   definition: McpServer,
-  { cwd, env }: ConnectionOptions,
+  { cwd, env, contain }: ConnectionOptions,
 ): ProcessTransport | HttpTransport {
   const server = expandServer(definition, env)
   if (server.transport === 'stdio') {
-    return new ProcessTransport(server.command, server.args, {
-      cwd: resolveWritten(server.cwd ?? '.', cwd, env.HOME ?? homedir()),
-      env: { ...env, ...server.env },
-    })
+    return new ProcessTransport(
+      {
+        program: server.command,
+        args: server.args,
+        cwd: resolveWritten(server.cwd ?? '.', cwd, env.HOME ?? homedir()),
+        env: { ...env, ...server.env },
+      },
+      contain,
+    )
   }
   // Checked here because the messages of `fetch` would quote the values, secrets included.
   const url = URL.parse(server.url)

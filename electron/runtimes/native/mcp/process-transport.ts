@@ -7,13 +7,17 @@ import { unlessThrown } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
 import { head, tail } from '#shared/text'
 import { withoutEscapes } from '../../../platform/processes/bounded-output'
-import { spawnGroup, type GroupOptions, type ProcessGroup } from '../../../platform/processes/process-group'
+import { spawnGroup, type ProcessGroup } from '../../../platform/processes/process-group'
 import { MEGABYTE } from '../../../platform/text-file'
+import type { ContainedCommand, Launch } from '../tools/tool'
 
 const STDERR_CHARS = 2000
 const MAX_MESSAGE_MEGABYTES = 32
 /** How long a server has to exit by itself once its input has closed. */
 const EXIT_GRACE_MS = 500
+
+/** Gives what to start in place of a server that belongs in the sandbox. */
+export type Contain = (launch: Launch) => Promise<ContainedCommand | undefined>
 
 const replySchema = z.object({ jsonrpc: z.string(), id: z.number(), method: z.never().optional() })
 
@@ -28,11 +32,25 @@ export class ProcessTransport implements Transport {
   exitReason: Coded | undefined
   readonly #spawn: () => Promise<ProcessGroup>
   #group: Promise<ProcessGroup> | undefined
+  /** Its sandbox has been tidied up. */
+  #released: Promise<unknown> | undefined
   #partialLine = ''
   #stderr = ''
 
-  constructor(program: string, args: string[], options: GroupOptions) {
-    this.#spawn = () => spawnGroup(program, args, { ...options, openStdin: true })
+  constructor(launch: Launch, contain?: Contain) {
+    this.#spawn = async () => {
+      const contained = await contain?.(launch)
+      const { program, args, cwd, env } = contained ?? launch
+      const group = spawnGroup(program, args, { cwd, env, openStdin: true })
+      this.#released = group
+        .then(
+          ({ finished }) => finished,
+          () => null,
+        )
+        .then((exitCode) => contained?.ended({ exitCode, output: this.stderrTail }))
+        .catch(() => undefined)
+      return group
+    }
   }
 
   get stderrTail(): string {
@@ -64,6 +82,7 @@ export class ProcessTransport implements Transport {
     group.stdin?.end()
     await Promise.race([group.finished, delay(EXIT_GRACE_MS)])
     await group.end()
+    await this.#released
   }
 
   #receive(chunk: string): void {

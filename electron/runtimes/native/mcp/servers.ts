@@ -10,12 +10,14 @@ import { textBlock } from '#shared/transcript'
 import type { Tool } from '../tools/tool'
 import type { Connection } from './connection'
 import { toolPrefix } from './names'
+import type { Contain } from './process-transport'
 
 const MAX_INSTRUCTION_CHARS = 10_000
 
 interface McpOptions {
   cwd: string
   env: Environment
+  contain?: Contain
   /** For the user: a server has failed, or a tool of its cannot be offered. */
   onProblem: (problem: Coded) => void
 }
