@@ -8,6 +8,7 @@ import { statsOf, type FileChange } from '../../git/checkpoints/restore'
 import { isAmong, type Snapshot } from '../../git/checkpoints/vault'
 import { isWithin } from '../../platform/paths'
 import type { FolderState, Moment } from '../store/checkpoints'
+import type { Store } from '../store/store'
 import { Blame, type Sources } from './blame'
 import { areaOf, rootOf, type Coverage } from './coverage'
 

@@ -109,7 +109,7 @@ export class Rewinds {
       const diff = await diffOf({ top: plan.folder, git, worktree: null, trees }, [
         relative(plan.folder, file),
       ])
-      return diff && store.secrets.blankDiff(file, diff)
+      return diff && this.#deps.store.secrets.blankDiff(file, diff)
     })
   }
 

@@ -34,8 +34,11 @@ export function serveChaosAgent(): Promise<ScriptedAgent> {
 async function work(session: ScriptedSession): Promise<void> {
   for (const command of ['make', 'make check']) {
     await session.say('Next step.')
-    const call = await session.call('Bash', { command })
+    // What is written outside any call that was allowed to run counts as the user's.
+    const noting = await session.call('Bash', { command: 'tee -a note1 made' })
     for (const name of ['note1', 'made']) appendFileSync(join(session.process.cwd, name), `${command}\n`)
+    await noting.finish('Noted.')
+    const call = await session.call('Bash', { command })
     const isAllowed = (await call.ask()) === 'allow'
     await delay(CALL_MS)
     await call.finish(isAllowed ? 'Made.' : 'Refused.', isAllowed ? 'completed' : 'failed')
