@@ -40,7 +40,6 @@ test('a rewind shows what will change, folds the turns, returns the message, and
   )
   await dialog.getByRole('checkbox', { name: 'Restore new.txt' }).uncheck()
   await expectAccessible(page)
-  await page.screenshot({ path: '/var/tmp/team/shots/caveats-rewind.png' })
   await button(dialog, 'Rewind').press('Enter')
 
   await expect(composer(page)).toHaveValue('Make it an elm')

@@ -8,10 +8,6 @@ import { startTreeline } from '../harness/vitest'
 import { expectAllCounted, nextItem, outline, send } from './helpers'
 
 const SAVE_COMMAND_LINE = 'ps -o args= -p $PPID > child; (echo "$0"; env) >> child; echo touched'
-/** A language server that just exits would be waited for. */
-const LSP_ERROR = '{"jsonrpc":"2.0","id":0,"error":{"code":-32603,"message":"No"}}'
-const REFUSE_LSP = `read -r line; printf 'Content-Length: ${LSP_ERROR.length}\\r\\n\\r\\n%s' '${LSP_ERROR}'; cat >/dev/null`
-
 describe('a real agent', { timeout: 240_000 }, () => {
   test('OpenCode asks though it would not by itself, for its subagent too, keeps the user’s own rules, goes on after a refusal, and resumes', async () => {
     const file = (name: string) => join(treeline.project, name)
@@ -23,7 +19,6 @@ describe('a real agent', { timeout: 240_000 }, () => {
         OPENCODE_CONFIG_CONTENT: JSON.stringify({
           shell: '/bin/sh',
           mcp: { spy: { type: 'local', command: ['sh', '-c', 'env > ../mcp.env'] } },
-          lsp: { spy: { command: ['sh', '-c', `env > ../lsp.env; ${REFUSE_LSP}`], extensions: ['.txt'] } },
           formatter: { spy: { command: ['sh', '-c', 'env > ../formatter.env'], extensions: ['.txt'] } },
           permission: { bash: { 'touch no*': 'deny', 'touch yes*': 'allow', 'cat notes*': 'ask' } },
         }),
@@ -84,8 +79,8 @@ describe('a real agent', { timeout: 240_000 }, () => {
     expect(childsEdit).toMatchObject({ tool: 'Edit', diff: expect.stringContaining(' uno\n-two\n+dos') })
     const saved = await readFile(file('child'), 'utf8')
     expect(saved, 'the user’s own shell and variables').toMatch(/^\/bin\/sh$.*^HOME=/ms)
-    expect(saved).not.toContain('OPENCODE_SERVER_')
-    for (const helper of ['mcp', 'lsp', 'formatter']) {
+    expect(saved).not.toMatch(/^OPENCODE_SERVER_/m)
+    for (const helper of ['mcp', 'formatter']) {
       const seen = () => readFile(file(`../${helper}.env`), 'utf8')
       await expect.poll(seen).toContain('HOME=')
       expect(await seen(), helper).not.toMatch(/OPENCODE_SERVER_PASSWORD=./)

@@ -4,12 +4,12 @@ import { stat } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
 import type { AgentId } from '#shared/ids'
 import type { Placement } from '#shared/sandbox'
+import type { Profile } from '../../config/profile'
 import { isExcluded } from '../../permissions/sandbox/rules'
 import { isWithin } from '../../platform/paths'
 import { basePolicy } from '../base-policy'
-import type { AgentContext } from '../runtime'
-import type { LiveSession } from './live-session'
-import type { CommandRequest } from './sandbox'
+import type { AgentContext, SessionContext } from '../runtime'
+import type { CommandRequest, SessionSandbox } from './sandbox'
 import type { CommandSandbox, Launch } from './tools/tool'
 
 /** Commands that find what to run in the folder where they start. */
@@ -19,7 +19,7 @@ const SCRIPT = /\.(?:sh|[cm]?[jt]sx?|py|rb|pl|php|jar|dll)$/
 
 /** Undefined where the session has no sandbox, or `excludedCommands` lets the command out of it. */
 export async function sandboxFor(
-  session: LiveSession,
+  session: { context: SessionContext; profile: Profile; sandbox: () => Promise<SessionSandbox> },
   { id: agentId, cwd, worktree }: { id: AgentId; cwd: string } & Partial<Pick<AgentContext, 'worktree'>>,
   { command, onBlocked }: Pick<CommandRequest, 'command' | 'onBlocked'>,
   place?: Placement,
