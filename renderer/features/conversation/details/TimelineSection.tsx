@@ -155,7 +155,7 @@ const WIDE_ROW_PX = 31
 /** Of up to 200 rows, those that the dialog shows. The overscan covers the height of what stands above them. */
 function RowsInSight({ lanes, rowOf }: { lanes: Lane[]; rowOf: (lane: Lane) => ReactNode }): ReactNode {
   const [body, setBody] = useState<HTMLElement | null>(null)
-  // eslint-disable-next-line react-hooks/incompatible-library -- the build does not use the React Compiler
+  // oxlint-disable-next-line react/incompatible-library -- the build does not use the React Compiler
   const items = useVirtualizer({
     count: lanes.length,
     getScrollElement: () => body?.closest('.dialog') ?? null,
