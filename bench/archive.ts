@@ -4,13 +4,15 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
 import type { ArchiveFilter } from '#shared/archive'
+import { PAGE_SESSIONS } from '#shared/protocol'
 import { jsonl, user } from '#testing/claude-files'
+import { runMany } from '#testing/probes'
 import { spawnTreeline, type TestTreeline } from '#testing/treeline'
 import { writeFiles } from '../electron/demo/sandbox'
 import * as data from './archive-data'
-import { repeat, show, showTimes, time } from './report'
+import { percentile, repeat, show, showTimes, time } from './report'
 
-// npm run bench:archive [-- SCALE...]. At scale 1 it needs 4 GB of temporary space. Memory is read from /proc.
+// npm run bench:archive [-- SCALE... | overview]. At scale 1 it needs 4 GB of temporary space. Memory is read from /proc.
 
 const SESSIONS = 5000
 const LONG_SESSION_BYTES = 200e6
@@ -95,7 +97,6 @@ async function manySessions(treeline: TestTreeline, scale: number): Promise<void
   showTimes('list with its facets', await sample(100, list), 100)
   const sessions = await client.call('sessions.list', { all: true })
   showTimes('first screen', await sample(100, () => firstScreen(treeline, data.pick(sessions).id)), 100)
-  showTimes('live overview', await sample(100, () => client.call('overview.subscribe', {})))
   await showStall(treeline, 'usage over a year', () => client.call('usage.report', { days: 365 }))
   await showStall(treeline, 'deleting one session', () => erase(treeline, data.pick(sessions).id))
 }
@@ -154,8 +155,54 @@ async function watching({ client, home, env }: TestTreeline): Promise<void> {
   showTimes('a watched session appears', await sample(20, appear), 1000)
 }
 
-const scales = process.argv.slice(4).map(Number)
-for (const scale of scales.length > 0 ? scales : [0.1, 1]) {
+/** The main thread's, which answers every client. */
+function processorMs(pid: number): number {
+  return parseInt(readFileSync(`/proc/${pid}/schedstat`, 'utf8')) / 1e6
+}
+
+/** What a window's first overview costs a supervisor that has just started, as finished sessions add up. */
+async function firstOverview(): Promise<void> {
+  const treeline = await spawnTreeline()
+  const results: { kilobytes: number; ms: number }[] = []
+  try {
+    let count = 0
+    for (const wanted of [200, 2000]) {
+      for (; count < wanted; count += 200) await runMany(treeline, 200, count + 1)
+      const starts: number[] = []
+      let kilobytes = 0
+      const times = await repeat(9, async () => {
+        await treeline.restart()
+        const { pid } = await treeline.client.call('status', {})
+        // Its start is over once a second passes without work.
+        let before = 0
+        while (processorMs(pid) - before > 1) before = await delay(1000, processorMs(pid))
+        starts.push(before)
+        const overview = await treeline.client.call('overview.subscribe', { finished: PAGE_SESSIONS })
+        kilobytes = JSON.stringify(overview).length / 1000
+        return processorMs(pid) - before
+      })
+      const ms = percentile(times, 0.5)
+      results.push({ kilobytes, ms })
+      const start = percentile(starts, 0.5).toFixed(0)
+      show(
+        `first overview of ${count} finished`,
+        `${kilobytes.toFixed(0)} kB, ${ms.toFixed(0)} ms of CPU, ${start} ms to start`,
+      )
+    }
+  } finally {
+    await treeline.close()
+  }
+  const [few, many] = results
+  if (few && many)
+    show(
+      '  2,000 against 200',
+      `${(many.kilobytes / few.kilobytes).toFixed(2)} times the bytes, ${(many.ms / few.ms).toFixed(2)} times the CPU`,
+    )
+}
+
+const parts = process.argv.length > 4 ? process.argv.slice(4) : ['overview', '0.1', '1']
+if (parts.includes('overview')) await firstOverview()
+for (const scale of parts.filter((part) => part !== 'overview').map(Number)) {
   console.log(`\nScale ${scale}, ${availableParallelism()} cores`)
   for (const measure of [manySessions, oneLongSession, watching]) {
     const treeline = await spawnTreeline()

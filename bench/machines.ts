@@ -3,7 +3,7 @@ import { availableParallelism, loadavg } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { execa } from 'execa'
-import type { Change } from '#shared/protocol'
+import { PAGE_SESSIONS, type Change, type Overview } from '#shared/protocol'
 import { openNetwork, type HostOptions, type TestHost } from '#testing/machines'
 import { spawnTreeline, type TestTreeline } from '#testing/treeline'
 import { call, say, type Reply } from '../electron/demo/script'
@@ -103,6 +103,10 @@ async function measureCatchUp(remote: Remote, changed: number): Promise<void> {
   )
 }
 
+function firstOverview(): Promise<Overview> {
+  return desk.client.call('overview.subscribe', { finished: PAGE_SESSIONS })
+}
+
 try {
   while (remotes.length < MACHINES) {
     const name = `machine-${remotes.length + 1}`
@@ -119,7 +123,7 @@ try {
   )
 
   const { pid } = await desk.client.call('status', {})
-  await desk.client.call('overview.subscribe', {})
+  await firstOverview()
   const megabytes = [ownMegabytes([pid], [])]
   for (const remote of remotes) {
     const { name } = remote
@@ -131,12 +135,12 @@ try {
   }
   show('Round trip', `${(await first.host.roundTripMs()).toFixed(1)} ms`)
   show('Memory here, by machines added', `${megabytes.map((each) => each.toFixed(0)).join(', ')} MB`)
-  const overview = await desk.client.call('overview.subscribe', {})
+  const overview = await firstOverview()
   show(
-    `Overview of ${overview.sessions.length} sessions`,
-    `${(JSON.stringify(overview).length / 1e6).toFixed(2)} MB`,
+    `First overview of ${MACHINES * SESSIONS} sessions`,
+    `${(JSON.stringify(overview).length / 1000).toFixed(0)} kB`,
   )
-  showTimes('  its time', await repeat(20, () => time(() => desk.client.call('overview.subscribe', {}))))
+  showTimes('  its time', await repeat(20, () => time(firstOverview)))
   showTimes(
     'Search of all machines',
     await repeat(20, () => time(() => desk.client.call('archive.search', { query: 'work' }))),

@@ -46,6 +46,8 @@ import type {
   AppInfo,
   KeyCheck,
   Overview,
+  Page,
+  Rows,
   PeerOverview,
   TranscriptPage,
   FolderListing,
@@ -110,6 +112,10 @@ const cwd = path
 /** The client's environment. Without one, the user's login shell supplies it. */
 const env = environmentSchema.optional()
 const page = { id, limit: z.number().int().positive().max(5000).default(200) }
+/** How many of the finished sessions, latest first. By default, all. */
+const finished = z.int().min(0).default(Number.MAX_SAFE_INTEGER)
+/** The whole ids of sessions to give however old they are, if they are still live. */
+const held = z.array(z.string()).default([])
 const searchText = z.string().refine(atMost(1000), because('request.longQuery'))
 const day = z.iso.date('A day is written YYYY-MM-DD.').optional()
 /** A message that is still queued. The method is refused once the agent has read it. */
@@ -147,7 +153,11 @@ const rule = {
 export const METHODS = {
   status: query<Status>(),
   /** A client that will not tell its user of new items says so, and no terminal's prompt is held for it. */
-  'overview.subscribe': query<Overview>().takes({ followsInbox: z.boolean().default(true) }),
+  'overview.subscribe': query<Overview>().takes({ followsInbox: z.boolean().default(true), finished, held }),
+  /** The next page, `before` the last one's `since`. It is as new as the last change that came before it. */
+  'overview.page': query<Page>().takes({ before: z.int().min(0), finished }),
+  /** One session with its fellow tries, in the same way. It leaves out those that are archived. */
+  'overview.session': query<Rows>().takes({ id }),
   /** Lets a newer build take over as soon as that disturbs no agent. Any other build is ignored. */
   upgrade: command<{ isImminent: boolean }>().takes({ build: buildSchema, launch: launchSchema }),
   shutdown: command<null>(),
@@ -444,6 +454,8 @@ export const METHODS = {
   'folders.findFiles': query<string[]>().takes({ path: z.string().min(1), query: searchText }),
   /** Whether a running session works in the repository of this folder, and a worktree could be made there. */
   'folders.busy': query<boolean>().takes({ path }),
+  /** The projects of the live view's sessions, latest first. */
+  'folders.recent': query<string[]>(),
   /** Starts the program on this machine, even for a folder on another. */
   'folders.open': command<null>().takes({ path, target: openTargetSchema, machine: z.string().nullish() }),
   /** With `shown`, the digest of a `trust.review`, it is refused with `conflict` if that no longer holds. */
@@ -471,6 +483,7 @@ export const METHODS = {
   /** For another machine's supervisor. `open` are the items that it holds, and it is told if they have closed. */
   'peer.subscribe': query<PeerOverview>().takes({
     since: z.object({ run: z.string(), seq: z.number(), open: z.array(z.string()) }).optional(),
+    held,
   }),
   'peer.follow': query<null>().takes({ followsInbox: z.boolean() }),
   'peer.find': query<'whole' | 'prefix' | 'none'>().takes({ id }),

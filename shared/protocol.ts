@@ -14,6 +14,10 @@ import type { Draft, Entry } from './transcript'
 import type { Spending } from './usage'
 
 export const MAX_FRAME_BYTES = 32 * 1024 * 1024
+/** How many finished sessions a window or another machine asks for at first. */
+export const PAGE_SESSIONS = 50
+/** The last time that a date can hold. The first page starts before it. */
+export const END_OF_TIME = 8.64e15
 
 export interface Status {
   pid: number
@@ -62,17 +66,33 @@ export interface Rows {
   items: Item[]
 }
 
-/** Everything in the live view, on every machine, as of change number `seq`. */
-export interface Overview extends Rows {
+/** Some sessions of the live view. The tries of a group always come together. */
+export interface Page extends Rows {
+  /** Finished sessions with an `updatedAt` before this may be missing. At 0, only an offline machine's are. */
+  since: number
+}
+
+/** How many sessions each machine's live view has, with a group of tries as one. This machine's name is ''. */
+export type Totals = Record<string, number>
+
+/** The live view on every machine, as of change number `seq`: all that is unfinished, and a page of the rest. */
+export interface Overview extends Page {
+  totals: Totals
   seq: number
   app: AppInfo
 }
 
-/** The new versions of whatever changed, resolved items included. */
+/**
+ * The new versions of whatever changed, resolved items included. A session that was not running comes with all its
+ * agents and its fellow tries, since a client may not have loaded it.
+ */
 export interface RowChange extends Rows {
   /** Sessions that changed and are out of the live view, or have just left it, with their agents and items. */
   archived?: SessionId[]
   deleted?: SessionId[]
+  totals?: Totals
+  /** A machine has connected, and its sessions from before this time may be missing. */
+  since?: number
 }
 
 /** A gap in `seq` calls for a new overview. */
@@ -82,7 +102,7 @@ export interface Change extends RowChange {
 }
 
 /** One machine's own part of the overview, or what has changed in it since a `seq` of the same `run`. */
-export interface PeerOverview extends Overview, RowChange {
+export interface PeerOverview extends Overview, Pick<RowChange, 'archived' | 'deleted'> {
   /** Differs each time that its supervisor starts. */
   run: string
   build: Build

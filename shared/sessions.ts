@@ -174,6 +174,11 @@ export interface Session extends ArchiveMetadata {
   updatedAt: number
 }
 
+/** What the live view lists and counts as one: a session, or all the tries of a group. */
+export function taskOf(session: Session): string {
+  return session.try?.group ?? session.id
+}
+
 export function hasEnded(state: State): boolean {
   return state === 'completed' || state === 'denied' || state === 'failed' || state === 'stopped'
 }

@@ -50,7 +50,7 @@ export class Supervisor {
   async watchesThisShell(): Promise<boolean> {
     const id = process.env.CLAUDE_CODE_SESSION_ID
     if (!id) return false
-    const sessions = await this.call('sessions.list', {})
+    const sessions = await this.call('sessions.list', { machine: null })
     return sessions.some(({ watched, sourceId }) => watched && sourceId === id)
   }
 
@@ -74,7 +74,12 @@ export class Supervisor {
     )
     try {
       return await this.persist(
-        (client) => client.call('sessions.wait', { ids, timeoutSeconds: secondsUntil(deadline) }),
+        (client) =>
+          client.call('sessions.wait', {
+            ids,
+            timeoutSeconds: secondsUntil(deadline),
+            machine: chosenMachine(),
+          }),
         ids,
       )
     } finally {
@@ -136,7 +141,9 @@ export function reach(): Promise<string> {
 }
 
 async function lastChangeIn(client: Client, ids: string[]): Promise<number> {
-  const sessions = await Promise.all(ids.map((id) => client.call('sessions.get', { id })))
+  const sessions = await Promise.all(
+    ids.map((id) => client.call('sessions.get', { id, machine: chosenMachine() })),
+  )
   return Math.max(0, ...sessions.map(({ updatedAt }) => updatedAt))
 }
 

@@ -56,6 +56,7 @@ import { keyHandlers } from './server/handlers/key'
 import { machineHandlers, peerHandlers } from './server/handlers/machines'
 import { mergeHandlers } from './server/handlers/merges'
 import { messageHandlers } from './server/handlers/messages'
+import { overviewHandlers } from './server/handlers/overview'
 import { pullHandlers } from './server/handlers/pulls'
 import { runtimeHandlers } from './server/handlers/runtimes'
 import { sessionHandlers } from './server/handlers/sessions'
@@ -255,6 +256,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       ...machineHandlers(modules),
       ...mergeHandlers(modules),
       ...messageHandlers(modules),
+      ...overviewHandlers(modules),
       ...peerHandlers(modules),
       ...pullHandlers(modules),
       ...runtimeHandlers({ ...base, catalogue, sessions }),

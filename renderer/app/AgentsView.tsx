@@ -4,7 +4,7 @@ import { ActionButton, Button } from '../ui/Button'
 import { EmptyState } from '../ui/EmptyState'
 import { t } from '../ui/language'
 import { openDialog, useNavigation } from '../data/navigation'
-import { liveSessions } from '../data/overview/queries'
+import { hasLiveSessions } from '../data/overview/queries'
 import { useOverview } from '../data/overview/store'
 import { ImportButton } from '../features/archive/import/controls'
 import { useImport } from '../features/archive/import/store'
@@ -16,7 +16,7 @@ import { enterDemo } from './demo'
 export function AgentsView(): ReactNode {
   const pane = useNavigation((navigation) => navigation.pane)
   const selectedId = useNavigation((navigation) => navigation.selectedId)
-  const hasSessions = useOverview((overview) => liveSessions(overview).length > 0)
+  const hasSessions = useOverview(hasLiveSessions)
   return (
     <TreeAndSelection pane={hasSessions ? pane : 'agent'} tree={<TreePane />}>
       {hasSessions ? <Selection agentId={selectedId} /> : <NoSessions />}

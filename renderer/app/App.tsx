@@ -57,7 +57,8 @@ export function App(): ReactNode {
 /** The welcome screen shows only while there is no key, no session, no other machine and no archive. */
 function WelcomeOrWorkspace(): ReactNode {
   const isBare = useOverview(
-    ({ app, sessions }) => app.keySource === null && sessions.size === 0 && app.machines.length === 0,
+    ({ app, sessions, totals }) =>
+      app.keySource === null && sessions.size === 0 && !totals[''] && app.machines.length === 0,
   )
   const skipsWelcome = useNavigation(({ skipsWelcome, view }) => skipsWelcome || view === 'archive')
   const isWatching = useImport(({ status }) => status?.watching)

@@ -9,7 +9,7 @@ import { shell } from '../ui/shell'
 import { openAgent, showView, useNavigation } from '../data/navigation'
 import type { IndexedOverview } from '../data/overview/overview'
 import { isLive, sessionOf } from '../data/overview/queries'
-import { useOverview } from '../data/overview/store'
+import { loadSession, useOverview } from '../data/overview/store'
 import { placeOf, summaryOf } from '../features/inbox/cards/wording'
 
 /** How long events are collected for one notification, and the least time between two notifications. */
@@ -18,8 +18,11 @@ const QUIET_MS = 5000
 
 export function goTo(destination: Destination): void {
   if ('view' in destination) showView(destination.view)
-  else if (isLive(useOverview.getState(), destination.agentId)) openAgent(destination.agentId)
-  else showView('agents')
+  else
+    void loadSession(destination.agentId).then(() => {
+      if (isLive(useOverview.getState(), destination.agentId)) openAgent(destination.agentId)
+      else showView('agents')
+    })
 }
 
 /** Shows at most one notification, which covers every event that the user has not come back to. */
@@ -50,8 +53,8 @@ export function followNotifications(): void {
     const events = wasLoaded
       ? eventsBetween(before, overview, horizons).filter((each) => !isOnScreen(each))
       : []
-    for (const { machine, createdAt } of overview.sessions.values())
-      horizons.set(machine, Math.max(horizons.get(machine) ?? 0, createdAt))
+    for (const { machine, updatedAt } of overview.sessions.values())
+      horizons.set(machine, Math.max(horizons.get(machine) ?? 0, updatedAt))
     if (events.length > 0 && queued.length === 0)
       setTimeout(notify, Math.max(GATHER_MS, quietUntil - Date.now()))
     queued.push(...events)
@@ -99,26 +102,29 @@ interface SessionEvent {
   itemId?: ItemId
 }
 
-/** When each machine's newest known session was created, by that machine's own clock. */
+/** When each machine's known sessions were last active, by that machine's own clock. */
 type Horizons = Map<string | null, number>
 
 /**
- * Compares by id, so a reconnect's snapshot repeats nothing. A newly listed session that was created before
- * its machine's horizon was restored from the archive, and is ignored.
+ * Compares by id, so a reconnect's snapshot repeats nothing. A newly listed session that has done nothing since
+ * its machine's horizon was restored from the archive or loaded late, and is ignored.
  */
 function eventsBetween(before: IndexedOverview, after: IndexedOverview, horizons: Horizons): SessionEvent[] {
+  // What was left out of the pages so far is no news either.
+  const horizonOf = (machine: string | null): number => Math.max(horizons.get(machine) ?? 0, before.since)
   const isFollowed = (session: Session | undefined): boolean => {
     if (!session || session.archived) return false
     const known = before.sessions.get(session.id)
-    return known ? !known.archived : session.createdAt > (horizons.get(session.machine) ?? 0)
+    return known ? !known.archived : session.updatedAt > horizonOf(session.machine)
   }
   const hasJustEnded = ({ id, leadId, machine, unread }: Session): boolean => {
     const known = before.sessions.get(id)
     // What a machine had finished when it first answered is no news.
     if (!known)
       return (
-        machine === null ||
-        (unread && before.app.machines.some(({ name, build }) => name === machine && build))
+        (after.agents.get(leadId)?.endedAt ?? 0) > horizonOf(machine) &&
+        (machine === null ||
+          (unread && before.app.machines.some(({ name, build }) => name === machine && build)))
       )
     // While its machine was away, it may have been resumed and have ended again.
     const hasEndedAgain =

@@ -1,11 +1,10 @@
-import { useShallow } from 'zustand/shallow'
 import { isOffline } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import type { Machine } from '#shared/machines'
 import { sayError, t } from '../ui/language'
 import { useMachine } from '../ui/machine'
 import type { IndexedOverview } from './overview/overview'
-import { connectedMachines, machineOf, recentProjects } from './overview/queries'
+import { connectedMachines, machineOf } from './overview/queries'
 import { useOverview } from './overview/store'
 import { supervisor } from './supervisor'
 
@@ -20,11 +19,6 @@ function machineNamed({ app }: IndexedOverview, name: string | null): Machine | 
 export function useHome(): string {
   const name = useMachine()
   return useOverview((overview) => (name === null ? overview.app : machineNamed(overview, name))?.home ?? '')
-}
-
-export function useRecentProjects(): string[] {
-  const name = useMachine()
-  return useOverview(useShallow((overview) => recentProjects(overview, name)))
 }
 
 /** The machine that this part of the window is about, while it is not connected. */

@@ -18,6 +18,8 @@ export interface HostOptions {
   sshd?: string[]
   /** Whether the desk knows its host key. */
   hostKey?: 'known' | 'unknown' | 'changed'
+  /** The jump host that the desk's config names for it. */
+  via?: string
   env?: Record<string, string>
   /** Makes the link in place of a plain veth pair. It must leave a device of that name in both namespaces. */
   wire?: (link: { device: string; desk: string; host: string; folder: string }) => Promise<unknown>
@@ -114,7 +116,9 @@ export async function openNetwork(): Promise<TestNetwork> {
     const hostKey = await makeKey(join(folder, 'key'))
     const known = { known: hostKey, changed: userKey, unknown: undefined }[options.hostKey ?? 'known']
     if (known) await writeFile(join(root, 'known_hosts'), `${far} ${known}`, { flag: 'a' })
-    await writeFile(config, `Host ${name}\n  HostName ${far}\n`, { flag: 'a' })
+    await writeFile(config, `Host ${name}\n  HostName ${far}\n  ProxyJump ${options.via ?? 'none'}\n`, {
+      flag: 'a',
+    })
     const settings = [
       ...(options.sshd ?? []),
       `ListenAddress ${far}`,

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { basename, resolve } from 'node:path'
 import { expect } from 'vitest'
 import type { Item } from '#shared/inbox'
-import type { Agent } from '#shared/sessions'
+import type { Agent, Session } from '#shared/sessions'
 import { textOf, type Entry } from '#shared/transcript'
 import { turnOf, type Reply, type Step } from '../../electron/demo/script'
 import type { RecordedRequest } from '../../electron/demo/server'
@@ -126,4 +126,18 @@ export function agentFile(
 /** A request without its cache marks, which move from one request to the next. */
 export function unmarked(request: RecordedRequest): RecordedRequest {
   return JSON.parse(JSON.stringify(request, (key, value) => (key === 'cache_control' ? undefined : value)))
+}
+
+/** Runs sessions titled "Job 1" and so on until they have all ended. */
+export async function runMany(
+  { client, project, env }: TestTreeline,
+  count: number,
+  from = 1,
+): Promise<Session[]> {
+  const sessions = Array.from({ length: count }, (_, index) => ({
+    cwd: project,
+    prompt: `Job ${from + index}`,
+  }))
+  const started = await client.call('sessions.create', { sessions, env })
+  return client.call('sessions.wait', { ids: started.map(({ id }) => id) })
 }

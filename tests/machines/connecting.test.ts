@@ -30,6 +30,7 @@ networkTest('each way that a login fails has its own message, and adds nothing',
   await network.serve('impostor', sandbox, { hostKey: 'changed' })
   await network.serve('asking', sandbox, { sshd: ['PubkeyAuthentication no', 'PasswordAuthentication yes'] })
   await network.serve('closed', sandbox, { sshd: ['AuthorizedKeysFile none'] })
+  await network.serve('behind', sandbox, { via: 'closed' })
   await (await network.serve('away', sandbox)).cut()
   const desk = await startTreeline({ env: network.env })
   await network.serve('itself', desk)
@@ -39,6 +40,7 @@ networkTest('each way that a login fails has its own message, and adds nothing',
     impostor: 'The host key of impostor has changed',
     asking: 'asking asks for a password',
     closed: 'closed refused the login.',
+    behind: /^The login to the jump host on the way to behind failed.*Permission denied/,
     away: 'Could not reach away. ssh: connect to host',
     itself: 'itself leads to this same Treeline.',
   }

@@ -110,7 +110,9 @@ async function untilEnded(client: Client, id: string): Promise<void> {
       if (ended || [archived, deleted].some((ids) => ids?.includes(sessionId))) resolve()
     }
     client.on('change', check)
-    client.call('overview.subscribe', { followsInbox: false }).then(check, reject)
+    client
+      .call('overview.subscribe', { followsInbox: false, finished: 0, held: [sessionId] })
+      .then(check, reject)
     void client.closed.then(() =>
       reject(refusal('disconnected', 'The connection to the supervisor was lost.')),
     )

@@ -95,7 +95,7 @@ interface Owners {
 async function ownersOf(supervisor: Supervisor, items: Item[]): Promise<Owners> {
   if (!items.some(isPermissionItem)) return { sessions: [], agents: [] }
   // It asks no other machine, so one that is away holds up nothing.
-  return supervisor.call('overview.subscribe', { followsInbox: false, machine: undefined })
+  return supervisor.call('overview.subscribe', { followsInbox: false, finished: 0, machine: undefined })
 }
 
 function settlingCommands(item: Item, owners: Owners): Command[] {

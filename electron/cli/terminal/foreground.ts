@@ -21,7 +21,9 @@ export async function attend(supervisor: Supervisor, session: Session, deadline?
     client.on('change', (change) => view.showChange(change))
     await showRunningOutput(client, session.leadId, () => view.isPaused)
     const withdrawalOf = watchWithdrawals(client, deadline)
-    view.showChange(await client.call('overview.subscribe', { followsInbox: false }))
+    view.showChange(
+      await client.call('overview.subscribe', { followsInbox: false, finished: 0, held: [session.id] }),
+    )
 
     for (;;) {
       const [settled] = await client.call('sessions.wait', {
@@ -44,7 +46,7 @@ export async function attend(supervisor: Supervisor, session: Session, deadline?
 
 /** As on a full disk. One snapshot tells that from a prompt that was settled a moment ago. */
 async function waitsWithoutItem(client: Client, { id }: Session): Promise<boolean> {
-  const { sessions, items } = await client.call('overview.subscribe', { followsInbox: false })
+  const { sessions, items } = await client.call('overview.subscribe', { followsInbox: false, finished: 0 })
   return (
     sessions.some((session) => session.id === id && session.state === 'needs-input') &&
     !items.some(({ sessionId, kind }) => sessionId === id && kind !== 'denial')

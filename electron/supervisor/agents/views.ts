@@ -1,7 +1,7 @@
 import { unlessThrown } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
-import type { TranscriptPage } from '#shared/protocol'
+import type { Rows, TranscriptPage } from '#shared/protocol'
 import { parentsFirst, sessionState, type Agent, type Session } from '#shared/sessions'
 import type { Task, Team } from '#shared/teams'
 import { shownText, type Entry } from '#shared/transcript'
@@ -104,6 +104,18 @@ export class Views {
   /** Those of the live view, or all. Oldest first. */
   sessions(all = false): SessionView[] {
     return (all ? this.#store.sessions.ids() : this.#store.archive.live()).map((id) => this.session(id))
+  }
+
+  /** Those of the sessions that are live, with their fellow tries. */
+  rows(ids: readonly string[]): Rows {
+    const live = this.#store.liveView.withTries(ids)
+    const views = live.map((id) => this.session(id))
+    const shown = new Set(live)
+    return {
+      sessions: views.map(({ session }) => session),
+      agents: views.flatMap(({ agents }) => agents),
+      items: this.#store.items.allOpen().filter(({ sessionId }) => shown.has(sessionId)),
+    }
   }
 
   agent(id: AgentId): Agent {

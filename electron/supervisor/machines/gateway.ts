@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import type { ArchiveFilter, ArchivePage, Facets } from '#shared/archive'
-import { codedOf, invalid, notFound, TreelineError } from '#shared/errors'
+import { codedOf, invalid, isOffline, notFound, TreelineError } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import { pathOn } from '#shared/machines'
 import type { CheckedParams, Method, Results } from '#shared/methods'
@@ -16,13 +16,14 @@ import type { Store } from '../store/store'
 import { combineCosts, combineFacets, combineHits, combinePages, combineUsage, type Answer } from './combine'
 import type { Link } from './link'
 import { PATIENCE_MS, type Machines } from './machines'
+import { pageOf } from './pages'
 import { Subscriptions } from './subscriptions'
 
 const MAX_PAGE = 500
 
 /** These carry a key, or are about this supervisor or this desktop. */
 const HERE_ONLY =
-  /^(key\.|machines\.|peer\.|overview\.|status$|upgrade$|shutdown$|demo\.|terminals\.ask$|folders\.open$)/
+  /^(key\.|machines\.|peer\.|overview\.(subscribe|page)$|status$|upgrade$|shutdown$|demo\.|terminals\.ask$|folders\.open$)/
 
 /** Names that hold a session's id, so that no export from another machine can replace a file of the user's. */
 const EXPORT_PATH = /^([\w-]+\/)?[\da-f-]{32,}(\.md|\.jsonl|\/subagents\/[\w-]+\.(jsonl|meta\.json))$/
@@ -64,9 +65,10 @@ export class Gateway {
       if (HERE_ONLY.test(method)) throw invalid('machine.hereOnly', { method })
       return this.#forward(this.#machines.named(machine), request)
     }
-    if (this.#machines.links.length === 0 || HERE_ONLY.test(method)) return undefined
+    if (this.#machines.links.length === 0) return undefined
     const forAll = this.#forAll[method]
     if (forAll) return forAll(request.params as never, here, request)
+    if (HERE_ONLY.test(method)) return undefined
     const ids = idsIn(request.params)
     return ids.every((id) => this.#isOnlyHere(id)) ? undefined : this.#byIds(ids, request, here)
   }
@@ -78,7 +80,7 @@ export class Gateway {
     try {
       return { result: await here(request.method, request.params as never) }
     } catch (error) {
-      const names = this.#machines.links.filter(({ isConnected }) => !isConnected).map(({ name }) => name)
+      const names = this.#machines.absent
       const mayBeThere = error instanceof TreelineError && error.code === 'not-found' && names.length > 0
       throw mayBeThere ? notFound('machine.notFound', { cause: codedOf(error), names }) : error
     }
@@ -86,6 +88,8 @@ export class Gateway {
 
   async #forward(link: Link, { id, method, params, caller }: CheckedRequest): Promise<Answered<unknown>> {
     switch (method) {
+      case 'overview.session':
+        return { result: await link.loadSession(params.id) }
       case 'transcript.subscribe':
         return { result: await this.#subscriptionsOf(link).followTranscript(params, caller) }
       case 'transcript.unsubscribe': {
@@ -95,6 +99,8 @@ export class Gateway {
       }
       case 'commands.subscribe':
         return { result: await this.#subscriptionsOf(link).followCommands(params.id, caller) }
+      case 'sessions.wait':
+        return { result: await this.#waitOn(link, params, caller) }
       case 'merges.wait':
         return { result: await link.persist(() => link.call(method, params), caller.signal) }
       case 'sessions.export': {
@@ -115,7 +121,8 @@ export class Gateway {
   }
 
   #isOnlyHere(id: string): boolean {
-    return this.#store.hasId(id) || (isKnown(this.#store, id) && this.#mirroring(id).length === 0)
+    if (this.#store.hasId(id)) return true
+    return isKnown(this.#store, id) && this.#mirroring(id).length === 0 && !this.#machines.links.some(isPaged)
   }
 
   #mirroring(prefix: string): Link[] {
@@ -125,29 +132,36 @@ export class Gateway {
   /** Null for this machine, which is also the one to say that nobody has the id. */
   async #locate(id: string): Promise<Link | null> {
     if (this.#isOnlyHere(id)) return null
+    const { links } = this.#machines
     const mirroring = this.#mirroring(id)
-    const [link = null, another] = mirroring.length > 0 ? mirroring : await this.#holding(id)
-    if (another || (link && isKnown(this.#store, id)))
-      throw invalid('machine.ambiguous', { id: oneLine(id, 60) })
+    const owner = mirroring.find(({ mirror }) => mirror.has(id))
+    if (owner) return owner
+    const isHere = isKnown(this.#store, id)
+    // A prefix must not settle on one session only because another that it fits has not been loaded.
+    const unsure = isHere || mirroring.length > 0 ? links.filter(isPaged) : links
+    const [link = null, another] = new Set([...mirroring, ...(await this.#holding(id, unsure))])
+    if (another || (link && isHere)) throw invalid('machine.ambiguous', { id: oneLine(id, 60) })
     return link
   }
 
-  /** Only live sessions are mirrored, so the machines are asked about any other id. */
-  async #holding(id: string): Promise<Link[]> {
+  /** Asks the machines about an id that their mirrors may lack. */
+  async #holding(id: string, links: Link[]): Promise<Link[]> {
     const found: Link[] = []
     const isWhole = Promise.withResolvers<undefined>()
     const asking = this.#gather(async (ask, link) => {
       const match = await ask('peer.find', { id })
       if (match !== 'none') found.push(link)
       if (match === 'whole') isWhole.resolve(undefined)
-    })
+    }, links)
     await Promise.race([asking, isWhole.promise])
     return found
   }
 
-  /** Asks every other machine at once. */
-  async #gather<Result>(question: (ask: Ask, link: Link) => Promise<Result>): Promise<Gathered<Result>> {
-    const { links } = this.#machines
+  /** Asks the other machines at once. */
+  async #gather<Result>(
+    question: (ask: Ask, link: Link) => Promise<Result>,
+    links = this.#machines.links,
+  ): Promise<Gathered<Result>> {
     const answers = new Map<Link, Result>()
     const signal = AbortSignal.timeout(PATIENCE_MS)
     const asking = links.map(async (link) => {
@@ -172,13 +186,6 @@ export class Gateway {
     return { result: combine([own, ...others.map(({ result }) => result)]), unanswered }
   }
 
-  /** The mirrors answer at no cost, but just after a start they are still being filled. */
-  async #withMirrors<Result>(read: () => Promise<Result>): Promise<Answered<Result>> {
-    await this.#machines.tried()
-    const unanswered = this.#machines.links.filter(({ isConnected }) => !isConnected).map(({ name }) => name)
-    return { result: await read(), unanswered }
-  }
-
   /** Once the time is up, a machine that is offline answers as it was last seen. */
   async #waitOn(link: Link, { ids, timeoutSeconds }: Wait, { signal }: Caller): Promise<Session[]> {
     if (timeoutSeconds === undefined) return link.persist(() => link.call('sessions.wait', { ids }), signal)
@@ -194,7 +201,12 @@ export class Gateway {
   }
 
   readonly #forAll: ForAll = {
-    'sessions.list': (params, here) => {
+    'overview.page': async (params, here) => {
+      await this.#machines.loadPages(params.before, params.finished)
+      // All is read in one tick, so no change comes between the page and its answer.
+      return { result: pageOf([await here('overview.page', params), ...this.#machines.pages()], params) }
+    },
+    'sessions.list': async (params, here) => {
       const newestFirst = (lists: Session[][]): Session[] => {
         const byId = new Map(
           lists
@@ -204,23 +216,37 @@ export class Gateway {
         )
         return [...byId.values()].reverse().sort((a, b) => b.createdAt - a.createdAt)
       }
-      const mirrored = (): Session[][] => this.#machines.rows().map(({ sessions }) => sessions.reverse())
-      return params.all
-        ? this.#askAll(
-            here,
-            (ask) => ask('sessions.list', params),
-            (all) => newestFirst([...all, ...mirrored()]),
-          )
-        : this.#withMirrors(async () => newestFirst([await here('sessions.list', params), ...mirrored()]))
+      // A machine that does not answer is listed as it was last seen.
+      const mirrored = (): Session[][] => this.#machines.pages().map(({ sessions }) => sessions.reverse())
+      if (params.all)
+        return this.#askAll(
+          here,
+          (ask) => ask('sessions.list', params),
+          (all) => newestFirst([...all, ...mirrored()]),
+        )
+      await this.#machines.tried()
+      // A whole mirror answers at no cost. A long list takes its time, so the others are waited for while connected.
+      const asking = this.#machines.links.filter(isPaged).map((link) =>
+        link.call('sessions.list', params).catch((error: unknown) => {
+          if (isOffline(error)) return []
+          throw error
+        }),
+      )
+      const lists = await Promise.all([here('sessions.list', params), ...asking])
+      return { result: newestFirst([...lists, ...mirrored()]), unanswered: this.#machines.absent }
     },
-    'inbox.list': (params, here) =>
-      this.#withMirrors(async () => {
-        const mirrored = this.#machines
-          .rows()
-          .flatMap(({ items }) => items)
-          .filter(({ sessionId }) => params.sessions?.some((id) => sessionId.startsWith(id)) ?? true)
-        return [...(await here('inbox.list', params)), ...mirrored].sort((a, b) => a.createdAt - b.createdAt)
-      }),
+    'inbox.list': async (params, here) => {
+      // The mirrors answer at no cost, but just after a start they are still being filled.
+      await this.#machines.tried()
+      const mirrored = this.#machines
+        .pages()
+        .flatMap(({ items }) => items)
+        .filter(({ sessionId }) => params.sessions?.some((id) => sessionId.startsWith(id)) ?? true)
+      const result = [...(await here('inbox.list', params)), ...mirrored].sort(
+        (a, b) => a.createdAt - b.createdAt,
+      )
+      return { result, unanswered: this.#machines.absent }
+    },
     'sessions.wait': async ({ ids, timeoutSeconds }, here, { caller }) => {
       const places = await Promise.all(
         ids.map(async (id, index) => ({ id, index, link: await this.#locate(id) })),
@@ -268,6 +294,11 @@ export class Gateway {
         ([own]) => own,
       ),
   }
+}
+
+/** Whether it has live sessions that its mirror lacks, and can be asked about them. */
+function isPaged({ since }: Link): boolean {
+  return since > 0
 }
 
 /** By the protocol's convention, `id` and `ids` are those of sessions, agents or items. */

@@ -2,15 +2,23 @@ import { EventEmitter, once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { isNewer, type Build } from '#shared/builds'
-import { codedOf, isDisconnection, TreelineError } from '#shared/errors'
+import { codedOf, isDisconnection, isOffline, TreelineError } from '#shared/errors'
 import { coded, word, type Coded } from '#shared/language/coded'
 import type { Machine, MachineAddress, MachineState } from '#shared/machines'
 import { METHODS, type Method, type Params, type Results } from '#shared/methods'
-import type { EventFrame, PeerOverview, RowChange, Rows } from '#shared/protocol'
+import {
+  PAGE_SESSIONS,
+  type EventFrame,
+  type Page,
+  type PeerOverview,
+  type RowChange,
+  type Rows,
+} from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
 import type { Session } from '#shared/sessions'
 import type { LastSeen } from '../store/machines'
 import { Mirror } from './mirror'
+import { finishedIn, pageOf } from './pages'
 import { Peer } from './peer'
 import type { Shapes } from './shapes'
 import { MachineFault } from './ssh'
@@ -53,7 +61,10 @@ interface LinkEvents {
   event: [EventFrame]
 }
 
-/** Keeps one machine connected, and its sessions mirrored. While it is not, they show as last seen. */
+/**
+ * Keeps one machine connected, and mirrors its unfinished sessions and the pages that were asked for. While it is not
+ * connected, they show as last seen.
+ */
 export class Link extends EventEmitter<LinkEvents> {
   address: MachineAddress
   readonly mirror: Mirror
@@ -68,7 +79,7 @@ export class Link extends EventEmitter<LinkEvents> {
   #state: MachineState = 'connecting'
   #why: Coded | null = null
   /** How far the mirror has come, and what the machine has said of itself. */
-  #known: Omit<PeerOverview, keyof RowChange> | undefined
+  #known: Omit<PeerOverview, keyof Rows | 'archived' | 'deleted'> | undefined
   #lastSeenAt: number | undefined
   #connectedAt: number | undefined
   #starts = true
@@ -119,6 +130,57 @@ export class Link extends EventEmitter<LinkEvents> {
     return this.mirror.rows(this.#lastSeenAt)
   }
 
+  /** The size of its live view. */
+  get total(): number {
+    return this.#known?.totals[''] ?? 0
+  }
+
+  /** The mirror may lack the sessions that finished before this time. 0 if there is nothing more to be had. */
+  get since(): number {
+    return (this.#peer && this.#known?.since) ?? 0
+  }
+
+  get page(): Page {
+    return { ...this.rows, since: this.since }
+  }
+
+  /** All that it holds, for the clients that were following before it connected. */
+  get introduction(): RowChange {
+    return { ...this.page, totals: { [this.name]: this.total } }
+  }
+
+  /** Fills the mirror so that it holds this many of the sessions that finished before a time. */
+  async loadPage(before: number, finished: number): Promise<void> {
+    const { since, run } = this
+    if (since === 0) return
+    const missing =
+      finished - finishedIn(this.rows, before).filter(({ updatedAt }) => updatedAt >= since).length
+    if (missing <= 0) return
+    try {
+      const page = await this.call('overview.page', { before: since, finished: missing })
+      this.mirror.apply(page)
+      if (this.#known && this.run === run && this.since === since) this.#known.since = page.since
+    } catch (error) {
+      if (!isOffline(error)) throw error
+    }
+  }
+
+  /** Through the mirror, so that a client is told when the session goes offline or its machine is removed. */
+  async loadSession(id: string): Promise<Rows> {
+    const mirrored = this.isConnected ? undefined : this.sessionOf(id)
+    if (mirrored) return pageOf([this.page], { finished: 0, held: [mirrored.id] })
+    const { sessions, agents, items } = this.mirror.apply(await this.call('overview.session', { id }))
+    return { sessions, agents, items }
+  }
+
+  /** Forgets all but a first page and the `held` sessions. No client may be following. */
+  trim(held: readonly string[]): void {
+    if (!this.#peer || !this.#known) return
+    const { sessions, since } = pageOf([this.page], { finished: PAGE_SESSIONS, held })
+    this.mirror.keepOnly(new Set(sessions.map(({ id }) => id)))
+    this.#known.since = since
+  }
+
   /** The mirrored session that a prefix of its id, or of an agent's, stands for. */
   sessionOf(prefix: string): Session | undefined {
     const { sessions, agents } = this.rows
@@ -148,8 +210,7 @@ export class Link extends EventEmitter<LinkEvents> {
       try {
         return await wait()
       } catch (error) {
-        const mayReturn =
-          error instanceof TreelineError && error.code === 'offline' && this.#state !== 'stopped'
+        const mayReturn = isOffline(error) && this.#state !== 'stopped'
         if (!mayReturn || !(await this.#returns(signal))) throw error
       }
     }
@@ -257,11 +318,13 @@ export class Link extends EventEmitter<LinkEvents> {
   async #catchUp(peer: Peer): Promise<void> {
     const { destination } = this.address
     const since = this.#known && { run: this.#known.run, seq: this.#known.seq, open: this.mirror.itemIds }
-    const overview = await peer.call('peer.subscribe', { since }).catch((error: unknown) => {
-      // `stdio` is there, so a new build is installed beside a supervisor that knows no peers.
-      const isOlder = error instanceof TreelineError && error.code === 'invalid'
-      throw isOlder ? new MachineFault('outdated', coded('machine.oldRuns', { destination })) : error
-    })
+    const overview = await peer
+      .call('peer.subscribe', { since, held: this.mirror.sessionIds })
+      .catch((error: unknown) => {
+        // `stdio` is there, so a new build is installed beside a supervisor that knows no peers.
+        const isOlder = error instanceof TreelineError && error.code === 'invalid'
+        throw isOlder ? new MachineFault('outdated', coded('machine.oldRuns', { destination })) : error
+      })
     const refusal = this.#host.refusalOf(overview.run, this)
     if (refusal) throw new MachineFault('refused', refusal)
     if (isNewer({ ...this.#host.build, stamp: 0 }, overview.build))
@@ -272,18 +335,18 @@ export class Link extends EventEmitter<LinkEvents> {
     this.#connectedAt = performance.now()
     this.#starts = true
     this.#lastSeenAt = undefined
-    this.emit('rows', { ...this.rows, items, archived, deleted })
+    this.emit('rows', { ...this.introduction, items, archived, deleted })
     this.#enter('connected', null)
     this.emit('connected')
     this.emit('tried')
   }
 
-  #adopt({ run, seq, build, app, ...change }: PeerOverview): RowChange {
-    // Another run gives all its sessions, and does not know which have left.
+  #adopt({ run, seq, build, app, totals, since, ...change }: PeerOverview): RowChange {
+    // Another run gives all that the mirror held and is still live, and does not know which have left.
     const listed = new Set(change.sessions.map(({ id }) => id))
-    const archived =
-      run === this.run ? change.archived : this.mirror.sessionIds.filter((id) => !listed.has(id))
-    this.#known = { run, seq, build, app }
+    const earlier = run === this.run ? this.#known : undefined
+    const archived = earlier ? change.archived : this.mirror.sessionIds.filter((id) => !listed.has(id))
+    this.#known = { run, seq, build, app, totals, since: earlier?.since ?? since }
     return this.mirror.apply({ ...change, archived })
   }
 
@@ -293,10 +356,13 @@ export class Link extends EventEmitter<LinkEvents> {
       this.emit('event', frame)
       return
     }
-    const { seq, app = this.#known.app, ...change } = frame.data
+    const { seq, app = this.#known.app, totals, ...change } = frame.data
     const hasSpent = !isDeepStrictEqual(app.spending, this.#known.app.spending)
-    this.#known = { ...this.#known, seq, app }
-    this.emit('rows', this.mirror.apply(change))
+    this.#known = { ...this.#known, seq, app, totals: totals ?? this.#known.totals }
+    this.emit('rows', {
+      ...this.mirror.apply(change),
+      ...(totals && { totals: { [this.name]: this.total } }),
+    })
     if (hasSpent) this.emit('status')
   }
 

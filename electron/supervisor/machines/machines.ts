@@ -6,7 +6,7 @@ import type { Build } from '#shared/builds'
 import { conflict, notFound, TreelineError } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
 import { DEFAULT_COMMAND, type Machine, type MachineAddress } from '#shared/machines'
-import type { RowChange, Rows } from '#shared/protocol'
+import type { Page, RowChange } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
 import { withoutCredentials, type Environments } from '../credentials/environments'
 import type { SettingsFile } from '../settings/settings'
@@ -66,8 +66,18 @@ export class Machines extends EventEmitter<{ rows: [RowChange]; status: [] }> {
     return this.links.map(({ machine }) => machine)
   }
 
-  rows(): Rows[] {
-    return this.links.map(({ rows }) => rows)
+  /** The names of those that are not connected. */
+  get absent(): string[] {
+    return this.links.filter(({ isConnected }) => !isConnected).map(({ name }) => name)
+  }
+
+  /** What the mirrors hold. */
+  pages(): Page[] {
+    return this.links.map(({ page }) => page)
+  }
+
+  async loadPages(before: number, finished: number): Promise<void> {
+    await Promise.all(this.links.map((link) => link.loadPage(before, finished)))
   }
 
   named(name: string): Link {
@@ -114,7 +124,7 @@ export class Machines extends EventEmitter<{ rows: [RowChange]; status: [] }> {
     }
     this.#keep(link)
     if (link.isConnected) this.#greet(link)
-    this.emit('rows', link.rows)
+    this.emit('rows', link.introduction)
     this.emit('status')
     return link
   }
@@ -146,7 +156,13 @@ export class Machines extends EventEmitter<{ rows: [RowChange]; status: [] }> {
     this.#deps.store.machines.remove(link.name)
     this.#links.delete(link)
     link.removeAllListeners('rows').removeAllListeners('lost')
-    this.emit('rows', { sessions: [], agents: [], items: [], deleted: link.mirror.sessionIds })
+    this.emit('rows', {
+      sessions: [],
+      agents: [],
+      items: [],
+      deleted: link.mirror.sessionIds,
+      totals: { [link.name]: 0 },
+    })
     this.emit('status')
     // Another may lead to the same machine, by its new address.
     await Promise.all([link.close(), ...this.links.map((other) => other.refill())])

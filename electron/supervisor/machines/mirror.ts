@@ -5,7 +5,7 @@ import { word } from '#shared/language/coded'
 import type { Rows, RowChange } from '#shared/protocol'
 import { hasEnded, type Agent, type Session } from '#shared/sessions'
 
-/** A copy of one machine's live sessions, with their agents and open items. It does no I/O. */
+/** A copy of some of one machine's live sessions, with their agents and open items. It does no I/O. */
 export class Mirror {
   /** Whether it has ever left a session out. */
   isPartial = false
@@ -87,6 +87,10 @@ export class Mirror {
     )
     this.#remove(new Set([...(archived ?? []), ...(deleted ?? [])]))
     return { sessions, agents, items, archived, deleted }
+  }
+
+  keepOnly(ids: ReadonlySet<SessionId>): void {
+    this.#remove(new Set(this.sessionIds.filter((id) => !ids.has(id))))
   }
 
   /** An agent keeps its place, and a new one hangs from a known one, so no lineage is a loop. */

@@ -64,16 +64,27 @@ export async function runOverSsh(destination: string, script: string, env: Envir
 
 /** For an ssh that ended with `SSH_FAILED`. OpenSSH does not translate its messages. */
 export function sshFault(destination: string, errors: string): MachineFault {
+  const refusal = refusalIn(errors)
+  const cause = lastWords(errors)
+  if (!refusal) return new MachineFault('offline', coded('machine.unreachable', { destination, cause }))
+  // ssh names a connection through a proxy so. If that closed by itself, the refusal before it was the proxy's.
+  const isOnTheWay = errors.includes('Connection closed by UNKNOWN port')
+  return new MachineFault(
+    'refused',
+    isOnTheWay
+      ? coded('machine.jumpHost', { destination, cause })
+      : coded(`machine.${refusal}`, { destination }),
+  )
+}
+
+function refusalIn(errors: string): 'changedKey' | 'unknownKey' | 'password' | 'loginRefused' | undefined {
   const methods = /Permission denied \((.*)\)/.exec(errors)?.[1]
-  if (errors.includes('REMOTE HOST IDENTIFICATION HAS CHANGED'))
-    return new MachineFault('refused', coded('machine.changedKey', { destination }))
-  if (errors.includes('Host key verification failed'))
-    return new MachineFault('refused', coded('machine.unknownKey', { destination }))
-  if (methods && /password|keyboard-interactive/.test(methods))
-    return new MachineFault('refused', coded('machine.password', { destination }))
-  if (methods !== undefined || errors.includes('Too many authentication failures'))
-    return new MachineFault('refused', coded('machine.loginRefused', { destination }))
-  return new MachineFault('offline', coded('machine.unreachable', { destination, cause: lastWords(errors) }))
+  if (errors.includes('REMOTE HOST IDENTIFICATION HAS CHANGED')) return 'changedKey'
+  if (errors.includes('Host key verification failed')) return 'unknownKey'
+  if (methods && /password|keyboard-interactive/.test(methods)) return 'password'
+  return methods !== undefined || errors.includes('Too many authentication failures')
+    ? 'loginRefused'
+    : undefined
 }
 
 export function lastWords(errors: string): string {

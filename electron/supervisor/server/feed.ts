@@ -1,8 +1,16 @@
 import { EventEmitter } from 'node:events'
 import { isDeepStrictEqual } from 'node:util'
 import type { AgentId, ItemId, SessionId } from '#shared/ids'
-import type { AppInfo, Change, Overview, RowChange, Rows } from '#shared/protocol'
-import type { Agent } from '#shared/sessions'
+import {
+  END_OF_TIME,
+  PAGE_SESSIONS,
+  type AppInfo,
+  type Change,
+  type Overview,
+  type PeerOverview,
+  type RowChange,
+} from '#shared/protocol'
+import type { Agent, Session } from '#shared/sessions'
 import type { Store } from '../store/store'
 import type { StoreChange } from '../store/table'
 import type { Runs } from '../agents/runs'
@@ -20,12 +28,13 @@ export class Feed extends EventEmitter<{ change: [Change]; relayed: [Change] }> 
   readonly #store: Store
   readonly #views: Views
   readonly #app: () => AppInfo
-  /** Each live session's agents as the listeners know them, so that only those that differ are sent. */
+  /** Each running session's agents, which every listener has, so that only those that differ are sent. */
   readonly #sent = new Map<SessionId, Map<AgentId, Agent>>()
   readonly #dirty = new Set<SessionId>()
   readonly #dirtyItems = new Map<ItemId, SessionId>()
   /** The first change that can hold each session's last commit. It is kept once a peer may come back to ask. */
   #changedIn: Map<SessionId, number> | undefined
+  #total = 0
   #hasOverviewListener = false
   #appChanged = false
   #timer: NodeJS.Timeout | undefined
@@ -42,39 +51,27 @@ export class Feed extends EventEmitter<{ change: [Change]; relayed: [Change] }> 
   }
 
   /** Take it and start listening in the same tick, and no change is missed or repeated. */
-  overview(others: Rows[]): Overview {
+  overview(finished: number, held: readonly string[]): Overview {
     this.flush()
-    const own = { ...this.#snapshot(this.#store.archive.live()), items: this.#store.items.allOpen() }
-    if (others.length === 0) return own
-    const all = [own, ...others]
-    const oldestFirst = (a: { createdAt: number }, b: { createdAt: number }): number =>
-      a.createdAt - b.createdAt
-    return {
-      ...own,
-      sessions: all.flatMap(({ sessions }) => sessions).sort(oldestFirst),
-      agents: all.flatMap(({ agents }) => agents),
-      items: all.flatMap(({ items }) => items).sort(oldestFirst),
-    }
+    const { liveView } = this.#store
+    const { ids, since } = liveView.finished(END_OF_TIME, finished)
+    return { ...this.#snapshot([...liveView.unfinished(), ...ids, ...held]), since }
   }
 
-  /** For a peer: the sessions that changed after `seq`, or else all, and those of its `open` items that have closed. */
-  ownOverview(seq: number | undefined, open: string[]): Overview & RowChange {
-    this.flush()
-    const { archive, items } = this.#store
+  /** For a peer: the sessions that changed after `seq`, or else a first overview, and those of its `open` items that have closed. */
+  ownOverview(seq: number | undefined, open: string[], held: string[]): Omit<PeerOverview, 'run' | 'build'> {
     const changedIn = (this.#changedIn ??= new Map<SessionId, number>())
-    const ids =
-      seq === undefined ? archive.live() : [...changedIn].flatMap(([id, at]) => (at > seq ? [id] : []))
-    const { live = [], archived, deleted } = Object.groupBy(ids, (id) => this.#placeOf(id))
+    const overview =
+      seq === undefined ? this.overview(PAGE_SESSIONS, held) : this.#changesAfter(seq, changedIn)
     const closed = open
-      .flatMap((id) => items.find(id as ItemId) ?? [])
+      .flatMap((id) => this.#store.items.find(id as ItemId) ?? [])
       .filter(({ status }) => status !== 'open')
-    const opened = live.flatMap((id) => items.openInSession(id))
-    return { ...this.#snapshot(live), items: [...closed, ...opened], archived, deleted }
+    return { ...overview, items: [...closed, ...overview.items] }
   }
 
   relay(change: RowChange): void {
-    const { sessions, agents, items, archived = [], deleted = [] } = change
-    if ([sessions, agents, items, archived, deleted].some(({ length }) => length > 0))
+    const { sessions, agents, items, archived = [], deleted = [], totals } = change
+    if (totals || [sessions, agents, items, archived, deleted].some(({ length }) => length > 0))
       this.emit('relayed', { ...change, seq: ++this.#seq })
   }
 
@@ -89,6 +86,8 @@ export class Feed extends EventEmitter<{ change: [Change]; relayed: [Change] }> 
     clearTimeout(this.#timer)
     this.#timer = undefined
     const change: Change = { seq: ++this.#seq, sessions: [], agents: [], items: [] }
+    const unknown = this.#hasOverviewListener ? [...this.#dirty].filter((id) => !this.#sent.has(id)) : []
+    if (unknown.length > 0) for (const id of this.#store.liveView.withTries(unknown)) this.#dirty.add(id)
     for (const sessionId of this.#dirty) {
       const place = this.#placeOf(sessionId)
       this.#changedIn?.set(sessionId, change.seq)
@@ -102,7 +101,12 @@ export class Feed extends EventEmitter<{ change: [Change]; relayed: [Change] }> 
       if (!this.#hasOverviewListener) continue
       const sent = this.#sent.get(sessionId)
       change.agents.push(...agents.filter((agent) => !isDeepStrictEqual(agent, sent?.get(agent.id))))
-      this.#remember(sessionId, agents)
+      this.#remember(session, agents)
+    }
+    if (unknown.length > 0 || change.archived || change.deleted) {
+      const before = this.#total
+      this.#total = this.#store.liveView.total()
+      if (this.#total !== before) change.totals = { '': this.#total }
     }
     const live = new Set(change.sessions.map(({ id }) => id))
     for (const [id, sessionId] of this.#dirtyItems) {
@@ -115,16 +119,21 @@ export class Feed extends EventEmitter<{ change: [Change]; relayed: [Change] }> 
     this.emit('change', change)
   }
 
-  #snapshot(ids: SessionId[]): Omit<Overview, 'items'> {
+  #changesAfter(seq: number, changedIn: Map<SessionId, number>): Omit<PeerOverview, 'run' | 'build'> {
+    this.flush()
+    const ids = [...changedIn].flatMap(([id, at]) => (at > seq ? [id] : []))
+    const { live = [], archived, deleted } = Object.groupBy(ids, (id) => this.#placeOf(id))
+    // It vouches for no page, and the peer keeps those that it has.
+    return { ...this.#snapshot(live), since: END_OF_TIME, archived, deleted }
+  }
+
+  #snapshot(ids: string[]): Omit<Overview, 'since'> {
     this.#hasOverviewListener = true
-    const views = ids.map((id) => this.#views.session(id))
-    for (const { session, agents } of views) this.#remember(session.id, agents)
-    return {
-      seq: this.#seq,
-      app: this.#app(),
-      sessions: views.map(({ session }) => session),
-      agents: views.flatMap(({ agents }) => agents),
-    }
+    const rows = this.#views.rows(ids)
+    const agents = Map.groupBy(rows.agents, ({ sessionId }) => sessionId)
+    for (const session of rows.sessions) this.#remember(session, agents.get(session.id) ?? [])
+    this.#total = this.#store.liveView.total()
+    return { ...rows, seq: this.#seq, app: this.#app(), totals: { '': this.#total } }
   }
 
   #placeOf(id: SessionId): 'live' | 'archived' | 'deleted' {
@@ -132,8 +141,9 @@ export class Feed extends EventEmitter<{ change: [Change]; relayed: [Change] }> 
     return metadata ? (metadata.archived ? 'archived' : 'live') : 'deleted'
   }
 
-  #remember(sessionId: SessionId, agents: Agent[]): void {
-    this.#sent.set(sessionId, new Map(agents.map((agent) => [agent.id, agent])))
+  #remember({ id, running }: Session, agents: Agent[]): void {
+    if (running) this.#sent.set(id, new Map(agents.map((agent) => [agent.id, agent])))
+    else this.#sent.delete(id)
   }
 
   #mark({ sessionId, itemId }: StoreChange): void {

@@ -32,8 +32,8 @@ export class ConflictTable extends Table {
   comparable(): Comparable[] {
     const sql = `SELECT max(agents.rowid) latest, id, sessionId, worktree,
         (SELECT tryGroup FROM sessions WHERE id = sessionId) tryGroup
-      FROM filings INDEXED BY liveSessions CROSS JOIN agents USING (sessionId)
-      WHERE archived = 0 AND worktree != 'null' AND NOT worktree ->> 'removed'
+      FROM agents INDEXED BY worktreesOnDisk CROSS JOIN filings USING (sessionId)
+      WHERE NOT archived AND NOT worktree ->> 'removed'
       GROUP BY sessionId, worktree ->> 'path' ORDER BY latest`
     return this.db
       .all<Row<Comparable, 'worktree'>>(sql)

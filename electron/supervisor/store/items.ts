@@ -81,7 +81,9 @@ export class ItemTable extends Table {
 
   /** The open items of sessions that are not archived. */
   allOpen(): Item[] {
-    return this.#select("status = 'open' AND sessionId IN (SELECT sessionId FROM filings WHERE archived = 0)")
+    return this.#select(
+      "status = 'open' AND NOT (SELECT archived FROM filings WHERE sessionId = items.sessionId)",
+    )
   }
 
   openInSession(id: SessionId): Item[] {

@@ -28,10 +28,12 @@ export class PullTable extends Table {
     return new Map(rows.map(({ agentId, pull }) => [agentId, { pull: JSON.parse(pull) as PullRequest }]))
   }
 
-  /** The agents of live sessions that have published a branch, or have a worktree from which anyone may have. */
+  /** The agents of live sessions whose published branch is not done with, or that have a worktree from which anyone may have. */
   candidates(): AgentId[] {
-    return this.db.column(`SELECT id FROM filings CROSS JOIN agents USING (sessionId)
-      WHERE NOT archived AND (NOT worktree ->> 'removed' OR id IN (SELECT agentId FROM pulls))`)
+    return this.db.column(`SELECT id FROM (
+        SELECT id, sessionId FROM agents INDEXED BY worktreesOnDisk WHERE NOT worktree ->> 'removed'
+        UNION SELECT agentId, sessionId FROM pulls WHERE coalesce(body ->> '$.pull.state', 'open') = 'open')
+      CROSS JOIN filings USING (sessionId) WHERE NOT archived`)
   }
 
   /** Whether a call after this entry and time looks like a push, or like the opening of a pull request. */

@@ -12,6 +12,7 @@ import { ArchiveMetadataTable } from './archive-metadata'
 import { ImportTable } from './imports'
 import { InsightTable } from './insights'
 import { ItemTable } from './items'
+import { LiveViewTable } from './live-view'
 import { MachineTable } from './machines'
 import { MailTable } from './mail'
 import { MergeTable } from './merges'
@@ -44,6 +45,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
   readonly accounts: AccountTable
   readonly trust: TrustTable
   readonly archive: ArchiveMetadataTable
+  readonly liveView: LiveViewTable
   readonly erasures: ErasureTable
   readonly search: SearchTable
   readonly imports: ImportTable
@@ -78,6 +80,7 @@ export class Store extends EventEmitter<{ change: [StoreChange] }> {
     this.accounts = new AccountTable(db, announce)
     this.trust = new TrustTable(db, announce)
     this.archive = new ArchiveMetadataTable(db, announce)
+    this.liveView = new LiveViewTable(db, announce)
     this.erasures = new ErasureTable(db, announce)
     this.search = new SearchTable(db, announce)
     this.imports = new ImportTable(db, announce)

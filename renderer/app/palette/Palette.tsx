@@ -6,15 +6,25 @@ import { chordOf, MODIFIER } from '../../ui/keys'
 import { t } from '../../ui/language'
 import { StateIcon } from '../../ui/StateIcon'
 import { closeDialog } from '../../data/navigation'
+import { useLoadingSince } from '../../data/overview/pages'
 import { gatherSections, narrow, type Entry } from './sections'
 
 export function Palette(): ReactNode {
-  const [sections] = useState(gatherSections)
+  const [sections, setSections] = useState(gatherSections)
   const [typed, setTyped] = useState('')
+  const isLoading = useLoadingSince(typed.trim() ? 0 : null)
+  const [wasLoading, setWasLoading] = useState(isLoading)
+  if (wasLoading !== isLoading) {
+    setWasLoading(isLoading)
+    if (!isLoading) setSections(gatherSections())
+  }
   const shown = useMemo(
     () => narrow(sections, typed).filter(({ entries }) => entries.length > 0),
     [sections, typed],
   )
+  // Until the user moves it, the highlight stays on the best match, which may be one that is loaded late.
+  const bestId = shown[0]?.entries[0]?.id
+  const [chosenId, setChosenId] = useState<string>()
 
   return (
     <Modal
@@ -28,7 +38,14 @@ export function Palette(): ReactNode {
         closeDialog()
       }}
     >
-      <Command label={t('Jump to anything')} shouldFilter={false} vimBindings={false} loop>
+      <Command
+        label={t('Jump to anything')}
+        shouldFilter={false}
+        vimBindings={false}
+        loop
+        value={chosenId ?? bestId}
+        onValueChange={(id) => setChosenId(id === bestId ? undefined : id)}
+      >
         <div className="palette-field row">
           <Search size={16} />
           <Command.Input
@@ -37,6 +54,7 @@ export function Palette(): ReactNode {
             value={typed}
             onValueChange={setTyped}
           />
+          {isLoading && <span role="status">{t('Loading older sessions…')}</span>}
           <kbd aria-hidden>Esc</kbd>
         </div>
         <Command.List label={t('Search results')}>

@@ -1,12 +1,15 @@
 import type { AgentId, ItemId, SessionId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
-import type { AppInfo, Change, Overview } from '#shared/protocol'
+import type { AppInfo, Change, Overview, Rows, Totals } from '#shared/protocol'
 import type { Agent, Session } from '#shared/sessions'
 
 /** The overview by id. Unchanged records keep their identity, so their rows do not render again. */
 export interface IndexedOverview {
   seq: number
   app: AppInfo
+  /** Finished sessions from before this time may not be loaded. */
+  since: number
+  totals: Totals
   sessions: ReadonlyMap<SessionId, Session>
   agents: ReadonlyMap<AgentId, Agent>
   /** Oldest first. */
@@ -20,7 +23,7 @@ export interface IndexedOverview {
 export function indexOverview(overview: Overview): IndexedOverview {
   const { seq, app } = overview
   const empty = { seq, app, sessions: new Map(), agents: new Map(), children: new Map(), items: new Map() }
-  return applyChange({ ...empty, visitedId: null }, overview)
+  return applyChange({ ...empty, since: 0, totals: {}, visitedId: null }, overview)
 }
 
 /** Snapshots leave out archived sessions, so the one that is open in the archive is carried over. */
@@ -43,6 +46,17 @@ export function withVisitedSession(
   return applyChange(overview, { seq: overview.seq, sessions: [session], agents, items: [] })
 }
 
+/** Adds the sessions that were asked for. Those that are here already are as new, and keep their identity. */
+export function withRows(overview: IndexedOverview, { sessions, agents, items }: Rows): IndexedOverview {
+  const isNew = (id: SessionId): boolean => !overview.sessions.has(id)
+  return applyChange(overview, {
+    seq: overview.seq,
+    sessions: sessions.filter(({ id }) => isNew(id)),
+    agents: agents.filter(({ sessionId }) => isNew(sessionId)),
+    items: items.filter(({ sessionId }) => isNew(sessionId)),
+  })
+}
+
 export function withoutVisitedSession(overview: IndexedOverview): IndexedOverview {
   const archived = [...overview.sessions.values()].filter((session) => session.archived).map(({ id }) => id)
   return withoutRemoved({ ...overview, visitedId: null }, { archived })
@@ -53,6 +67,8 @@ export function applyChange(overview: IndexedOverview, change: Change): IndexedO
   const next = {
     visitedId: overview.visitedId,
     seq: change.seq,
+    since: Math.max(overview.since, change.since ?? 0),
+    totals: change.totals ? { ...overview.totals, ...change.totals } : overview.totals,
     app: change.app ? withSameParts(overview.app, change.app) : overview.app,
     sessions: upsert(overview.sessions, change.sessions),
     agents: upsert(overview.agents, change.agents),

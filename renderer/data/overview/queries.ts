@@ -1,6 +1,6 @@
 import type { AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
-import { capabilitiesOf, closingQuestion, hasEnded, type Agent, type Session } from '#shared/sessions'
+import { capabilitiesOf, closingQuestion, hasEnded, taskOf, type Agent, type Session } from '#shared/sessions'
 import type { ShownState } from '../../ui/labels'
 import type { IndexedOverview } from './overview'
 
@@ -9,10 +9,36 @@ export function liveSessions({ sessions }: IndexedOverview): Session[] {
   return [...sessions.values()].filter(({ archived }) => !archived)
 }
 
+export function hasLiveSessions({ totals }: IndexedOverview): boolean {
+  return Object.values(totals).some((total) => total > 0)
+}
+
+/** How many sessions are not loaded, with a group of tries as one. All of them have finished. */
+export function unloadedCount(overview: IndexedOverview): number {
+  const { since, totals, app } = overview
+  const machines =
+    since > 0
+      ? Object.keys(totals)
+      : app.machines.flatMap(({ name, state }) => (state === 'connected' ? [] : name))
+  if (machines.length === 0) return 0
+  const loaded = liveSessions(overview).filter(({ machine }) => machines.includes(machine ?? ''))
+  return Math.max(
+    0,
+    machines.reduce((sum, name) => sum + (totals[name] ?? 0), 0) - new Set(loaded.map(taskOf)).size,
+  )
+}
+
 /** Newest first. These are project folders, since a new session should not start in another's worktree. */
 export function recentProjects({ sessions }: IndexedOverview, machine: string | null): string[] {
-  const projects = [...sessions.values()].flatMap((each) => (each.machine === machine ? each.project : []))
-  return [...new Set(projects.reverse())]
+  const there = [...sessions.values()].filter((each) => each.machine === machine)
+  return [
+    ...new Set(
+      there
+        .sort((a, b) => a.createdAt - b.createdAt)
+        .reverse()
+        .map(({ project }) => project),
+    ),
+  ]
 }
 
 export function connectedMachines({ app }: IndexedOverview): string[] {

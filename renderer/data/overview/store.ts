@@ -2,6 +2,7 @@ import { useEffect, useState } from 'react'
 import { create } from 'zustand'
 import { isDisconnection, TreelineError } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
+import { PAGE_SESSIONS } from '#shared/protocol'
 import type { Agent } from '#shared/sessions'
 import { sayError } from '../../ui/language'
 import { reportFault, supervisor } from '../supervisor'
@@ -9,6 +10,7 @@ import {
   applyChange,
   indexOverview,
   withoutVisitedSession,
+  withRows,
   withSnapshot,
   withVisitedSession,
   type IndexedOverview,
@@ -39,6 +41,8 @@ export const useOverview = create<IndexedOverview>(() =>
     sessions: [],
     agents: [],
     items: [],
+    since: 0,
+    totals: {},
   }),
 )
 
@@ -63,6 +67,13 @@ export function untilKnown(id: AgentId): Promise<void> {
   })
 }
 
+/** Loads a session that no page has brought yet. An archived one, or one that cannot be found, stays unknown. */
+export async function loadSession(id: AgentId): Promise<void> {
+  if (isLive(useOverview.getState(), id)) return
+  const rows = await supervisor.call('overview.session', { id }).catch(() => undefined)
+  if (rows) useOverview.setState((overview) => withRows(overview, rows))
+}
+
 /** Acts whenever any machine has connected. Returns the function that stops it. */
 export function whenMachineReturns(act: () => void): () => void {
   return useOverview.subscribe((overview, before) => {
@@ -79,7 +90,8 @@ export function followOverview(): void {
     const takeSnapshot = async (): Promise<void> => {
       isAwaitingSnapshot = true
       try {
-        const snapshot = await client.call('overview.subscribe', {})
+        const held = [...useOverview.getState().sessions.keys()]
+        const snapshot = await client.call('overview.subscribe', { finished: PAGE_SESSIONS, held })
         useOverview.setState((overview) => withSnapshot(overview, snapshot))
       } catch (error) {
         if (!isDisconnection(error)) reportFault(error)
@@ -114,6 +126,7 @@ export function useVisit(id: SessionId, onDeleted: () => void): string | undefin
             client.call('sessions.get', { id }),
           ])
           useOverview.setState((overview) => withVisitedSession(overview, session, agents))
+          if (!session.archived) await loadSession(session.leadId)
         } catch (error) {
           if (useOverview.getState().visitedId !== id || isDisconnection(error)) return
           // It may be on a machine that did not answer.

@@ -8,6 +8,7 @@ import { Dialog } from '../../ui/Dialog'
 import { t } from '../../ui/language'
 import { perMachine } from '../../data/machines'
 import { useMergeQueue } from '../../data/merges'
+import { useLoadingSince } from '../../data/overview/pages'
 import { closeDialog, openDialog } from '../../data/navigation'
 import { machineOf, sessionOf } from '../../data/overview/queries'
 import { useAgent, useOverview } from '../../data/overview/store'
@@ -15,6 +16,8 @@ import { supervisor } from '../../data/supervisor'
 import { MergeStatus } from './MergeStatus'
 
 export function MergeQueueDialog(): ReactNode {
+  // A merged session keeps its entry until that is cleared.
+  useLoadingSince(0)
   const queue = useMergeQueue()
   const ended = queue.filter(({ merge }) => isOutcome(merge.state)).map(({ id }) => id)
   const open = queue.filter(({ merge }) => !isOutcome(merge.state)).map(({ id }) => id)

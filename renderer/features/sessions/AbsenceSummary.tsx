@@ -7,7 +7,8 @@ import { Fold } from '../../ui/Fold'
 import { costLabel } from '../../ui/format'
 import { language, t } from '../../ui/language'
 import { StateIcon } from '../../ui/StateIcon'
-import { liveSessions } from '../../data/overview/queries'
+import { loadSince, useLoadingSince } from '../../data/overview/pages'
+import { liveSessions, unloadedCount } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
 import { useQuery } from '../../data/use-query'
 import { AgentLink } from '../common/AgentLink'
@@ -49,12 +50,21 @@ function Summary({ period }: { period: Period }): ReactNode {
   const hasUnread = sessions.some(({ unread }) => unread)
   // A new browser has no record of the user's last look.
   const isFirstLook = since === 0
+  // That look would load every session there is, so it waits to be asked.
+  useLoadingSince(isFirstLook ? null : since)
+  const isPartial = useOverview((overview) => overview.since > since && unloadedCount(overview) > 0)
   const hasSpent = !isFirstLook && spent !== undefined && spent.costUsd !== 0
   const isNews = isFirstLook
     ? hasUnread
     : sessions.length > 0 || (hasSpent && until - since >= LONG_ABSENCE_MS)
   if (!isNews) return null
 
+  const markAllRead = async (): Promise<void> => {
+    await loadSince(since)
+    const overview = useOverview.getState()
+    await markRead(liveSessions(overview).filter((session) => outcomeOf(overview, session, period)))
+    dismissSummary()
+  }
   const isSameDay = new Date(since).toDateString() === new Date(until).toDateString()
   return (
     <section className="absence" aria-label={t('Since you last looked')}>
@@ -68,7 +78,7 @@ function Summary({ period }: { period: Period }): ReactNode {
           )}
         </h2>
         {hasUnread && (
-          <ActionButton variant="quiet" small action={() => markRead(sessions).then(dismissSummary)}>
+          <ActionButton variant="quiet" small action={markAllRead}>
             {t('Mark all read')}
           </ActionButton>
         )}
@@ -77,20 +87,32 @@ function Summary({ period }: { period: Period }): ReactNode {
       <div className="absence-outcomes">
         <Sessions outcome="failed" sessions={failed} />
         <Sessions outcome="asked" sessions={asked} />
-        <Sessions outcome="finished" sessions={finished} />
+        <Sessions outcome="finished" sessions={finished} isPartial={isPartial} />
+        {isPartial && (
+          <ActionButton variant="quiet" small action={() => loadSince(since)}>
+            {t('Count the older ones too')}
+          </ActionButton>
+        )}
       </div>
     </section>
   )
 }
 
-function Sessions({ outcome, sessions }: { outcome: Outcome; sessions: Session[] }): ReactNode {
+interface SessionsProps {
+  outcome: Outcome
+  sessions: Session[]
+  /** There may be more among those that are not loaded. */
+  isPartial?: boolean
+}
+
+function Sessions({ outcome, sessions, isPartial }: SessionsProps): ReactNode {
   if (sessions.length === 0) return null
   const summary = (
     <>
       <span aria-hidden>
         <StateIcon state={outcome === 'finished' ? 'completed' : outcome} />
       </span>
-      {t(PHRASES[outcome], { count: sessions.length })}
+      {t(isPartial ? 'At least {{count}} finished' : PHRASES[outcome], { count: sessions.length })}
     </>
   )
   return (

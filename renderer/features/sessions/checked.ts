@@ -1,9 +1,13 @@
 import { create } from 'zustand'
 import type { AgentId, SessionId } from '#shared/ids'
 import type { Session } from '#shared/sessions'
+import { attempt } from '../../data/actions'
+import { loadSince } from '../../data/overview/pages'
 import { sessionOf } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
-import type { Row } from './tree/layout'
+import { useReviews } from '../../data/reviews'
+import { layOut, type Group, type Row } from './tree/layout'
+import { useTreeView } from './tree/store'
 
 /** The sessions that are checked for a bulk action, each as it was when it was checked. */
 export const useChecked = create<ReadonlyMap<SessionId, Session>>(() => new Map())
@@ -36,7 +40,7 @@ export function toggleRow(id: AgentId): void {
   if (session) toggleChecked(session)
 }
 
-export function checkRows(rows: readonly Row[]): void {
+function checkRows(rows: readonly Row[]): void {
   setChecked(sessionsIn(rows), true)
 }
 
@@ -46,8 +50,20 @@ export function checkBetween(rows: readonly Row[], fromId: AgentId | null, toId:
   checkRows(rows.slice(Math.min(...ends), Math.max(...ends) + 1))
 }
 
-export function checkGroup(rows: readonly Row[], headingIndex: number): void {
-  const below = rows.slice(headingIndex + 1)
+/** Checks every row, or those under one heading. If some are not loaded, it checks none until they are. */
+export function checkAll(rows: readonly Row[], group?: Group): void {
+  const chosen = (all: readonly Row[]): readonly Row[] => (group ? rowsUnder(all, group) : all)
+  const loadAndCheck = async (): Promise<void> => {
+    await loadSince()
+    checkRows(chosen(layOut(useOverview.getState(), useTreeView.getState(), useReviews.getState())))
+  }
+  if (chosen(rows).some(({ kind }) => kind === 'more')) attempt(loadAndCheck)()
+  else checkRows(chosen(rows))
+}
+
+function rowsUnder(rows: readonly Row[], group: Group): Row[] {
+  const heading = rows.findIndex(({ id }) => id === group)
+  const below = heading < 0 ? [] : rows.slice(heading + 1)
   const end = below.findIndex(({ kind }) => kind === 'heading')
-  checkRows(end < 0 ? below : below.slice(0, end))
+  return end < 0 ? below : below.slice(0, end)
 }

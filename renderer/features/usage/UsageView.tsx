@@ -16,7 +16,7 @@ import { Select, type Choice } from '../../ui/Select'
 import { useHome, useMachines } from '../../data/machines'
 import { openAgent, visitAgent } from '../../data/navigation'
 import { isLive } from '../../data/overview/queries'
-import { useOverview } from '../../data/overview/store'
+import { loadSession, useOverview } from '../../data/overview/store'
 import { useChanges, useQuery } from '../../data/use-query'
 import { limitLevel, limitReset, limitUse } from '../common/plan-limits'
 import { Unanswered } from '../machines/notices'
@@ -158,8 +158,10 @@ function Breakdowns({ report, measure }: { report: UsageReport; measure: Measure
             className="usage-session truncate"
             title={title}
             onClick={() => {
-              if (isLive(useOverview.getState(), leadId)) openAgent(leadId)
-              else visitAgent(key, leadId)
+              void loadSession(leadId).then(() => {
+                if (isLive(useOverview.getState(), leadId)) openAgent(leadId)
+                else visitAgent(key, leadId)
+              })
             }}
           >
             {title}

@@ -16,6 +16,8 @@ export const EN = {
     '{{destination}} asks for a password, which Treeline never types. Give it your key with "ssh-copy-id {{destination}}", and load the key with ssh-add.',
   'machine.loginRefused':
     '{{destination}} refused the login. Check the user name, and that your key is loaded with ssh-add.',
+  'machine.jumpHost':
+    'The login to the jump host on the way to {{destination}} failed. Run "ssh {{destination}}" in a terminal for the details. {{cause}}',
   'machine.unreachable': 'Could not reach {{destination}}. {{cause}}',
   'machine.lost': 'The connection was lost.',
   'machine.missing':
@@ -63,6 +65,8 @@ export const KO: Partial<Record<keyof typeof EN, string>> = {
     '{{destination}}에서 비밀번호를 요구하지만 Treeline은 비밀번호를 입력하지 않습니다. "ssh-copy-id {{destination}}" 명령으로 키를 등록하고 ssh-add로 키를 불러오세요.',
   'machine.loginRefused':
     '{{destination}}에서 로그인을 거부했습니다. 사용자 이름과, ssh-add로 키를 불러왔는지 확인하세요.',
+  'machine.jumpHost':
+    '{{destination}}에 연결할 때 거치는 점프 호스트에 로그인하지 못했습니다. 자세한 내용은 터미널에서 "ssh {{destination}}" 명령으로 확인하세요. {{cause}}',
   'machine.unreachable': '{{destination}}에 연결하지 못했습니다. {{cause}}',
   'machine.lost': '연결이 끊어졌습니다.',
   'machine.missing':

@@ -15,6 +15,7 @@ export function folderHandlers(modules: Modules): Handlers<'folders' | 'trust'> 
   return {
     'folders.findFiles': async ({ path, query }) => files.find(await resolveFolder(path), query),
     'folders.list': ({ path }) => listFolder(path),
+    'folders.recent': () => store.liveView.projects(),
     'folders.busy': async ({ path }) => isBusy(modules, await resolveFolder(path)),
     'folders.open': async ({ path, target, machine }, { commit }) => {
       const { editorCommand, terminalCommand } = settings.inspect().values

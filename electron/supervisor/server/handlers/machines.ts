@@ -40,9 +40,9 @@ export function peerHandlers(modules: Modules): Handlers<'peer'> {
   const holds = new WeakMap<Caller, AbortController>()
 
   return {
-    'peer.subscribe': ({ since }, { caller }) => {
+    'peer.subscribe': ({ since, held }, { caller }) => {
       const { run } = machines
-      const overview = feed.ownOverview(since?.run === run ? since.seq : undefined, since?.open ?? [])
+      const overview = feed.ownOverview(since?.run === run ? since.seq : undefined, since?.open ?? [], held)
       caller.followOverview({ isPeer: true })
       return { ...overview, run, build }
     },

@@ -3,11 +3,8 @@ import { launchDemo } from '../../../demo/launch'
 import type { Handlers } from '../router'
 import type { Modules } from '../modules'
 
-export function supervisorHandlers(
-  modules: Modules,
-): Handlers<'status' | 'overview' | 'upgrade' | 'shutdown' | 'demo'> {
-  const { store, folder, build, handover, credentials, pool, feed, terminalPrompts, machines, url, stop } =
-    modules
+export function supervisorHandlers(modules: Modules): Handlers<'status' | 'upgrade' | 'shutdown' | 'demo'> {
+  const { store, folder, build, handover, pool, url, stop } = modules
   let demo: ReturnType<typeof launchDemo> | undefined
 
   return {
@@ -21,14 +18,6 @@ export function supervisorHandlers(
       paused: store.spending.isPaused,
       workers: pool.status(),
     }),
-    'overview.subscribe': async ({ followsInbox }, { caller }) => {
-      await credentials.findDefault({ asksAgain: followsInbox })
-      caller.signal.throwIfAborted()
-      const overview = feed.overview(machines.rows())
-      caller.followOverview({ isPeer: false })
-      if (followsInbox) for (const holder of [terminalPrompts, machines]) holder.holdFor(caller.signal)
-      return overview
-    },
     upgrade: (successor) => ({
       isImminent: isNewer(successor.build, build) && handover.request(successor),
     }),

@@ -13,6 +13,11 @@ const ADD_TO_SPEND = `
 
 const WITH_COPIES = 'SELECT sessionId FROM requests JOIN agents ON agents.id = agentId WHERE isCopy'
 
+const LAST_ACTIVE = '(SELECT coalesce(max(updatedAt), 0) FROM agents WHERE sessionId = filings.sessionId)'
+const NOTE_END = `WHEN new.phase NOT IN ('active', 'waiting') BEGIN
+  UPDATE filings SET endedAt = ${LAST_ACTIVE} WHERE sessionId = new.sessionId;
+END`
+
 export const durableState = `
 -- A session is unread from when its lead finishes or fails until the user has seen it, or it goes on.
 ALTER TABLE filings ADD COLUMN unread INTEGER NOT NULL DEFAULT 0;
@@ -282,6 +287,18 @@ CREATE TRIGGER beforeDeletingCheckpoints BEFORE DELETE ON sessions BEGIN
   INSERT INTO unprunedVaults (vault)
     SELECT DISTINCT vault FROM moments JOIN folderStates ON momentId = moments.id WHERE sessionId = old.id;
 END;
+
+-- The live view is read in pages, by when each session's last agent ended.
+ALTER TABLE filings ADD COLUMN endedAt INTEGER NOT NULL DEFAULT 0;
+UPDATE filings SET endedAt = ${LAST_ACTIVE};
+CREATE TRIGGER noteEndedAgent AFTER INSERT ON agents ${NOTE_END};
+CREATE TRIGGER noteAgentsEnd AFTER UPDATE OF phase, updatedAt ON agents ${NOTE_END};
+CREATE INDEX liveSessionsByEnd ON filings (endedAt, sessionId) WHERE archived = 0;
+CREATE INDEX pinnedSessions ON filings (sessionId) WHERE pinned;
+CREATE INDEX unfinishedAgents ON agents (sessionId) WHERE phase IN ('active', 'waiting') OR (kind = 'lead' AND phase = 'failed');
+CREATE INDEX worktreesOnDisk ON agents (sessionId) WHERE NOT worktree ->> 'removed';
+CREATE INDEX unmerged ON merges (agentId) WHERE body ->> 'state' != 'merged';
+CREATE INDEX openPulls ON pulls (sessionId) WHERE body ->> '$.pull.state' = 'open';
 
 -- Open items offered a wildcard for commands that an argument can make harmful. They now offer the exact command.
 UPDATE items SET grants = json_insert(

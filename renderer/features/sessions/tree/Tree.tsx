@@ -20,13 +20,14 @@ import { sessionOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
 import { openReview } from '../../../data/reviews'
 import { TriesHeading } from '../../tries/TriesHeading'
-import { checkBetween, checkGroup, checkRows, toggleRow, useChecked } from '../checked'
+import { checkAll, checkBetween, toggleRow, useChecked } from '../checked'
 import { moveFor } from './keyboard'
 import type { HeadingRow, Row } from './layout'
+import { MoreSessions } from './MoreSessions'
 import { setExpanded, toggleGroup } from './store'
 import { rowElementId, TreeRow } from './TreeRow'
 
-const HEIGHTS: Record<Row['kind'], number> = { heading: 38, tries: 30, agent: 30 }
+const HEIGHTS: Record<Row['kind'], number> = { heading: 38, tries: 30, agent: 30, more: 30 }
 
 interface TreeProps {
   scrollerRef: RefObject<HTMLDivElement | null>
@@ -78,7 +79,7 @@ export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: Tre
     const chord = chordOf(event)
     if (isCheckable && chord === `${MODIFIER.chord}+a`) {
       event.preventDefault()
-      checkRows(rows)
+      checkAll(rows)
     }
     if (event.shiftKey && (chord === 'arrowleft' || chord === 'arrowright')) {
       event.preventDefault()
@@ -161,11 +162,19 @@ export function Tree({ scrollerRef, rows, selectedId, isCheckable = false }: Tre
             )
           }
           if (row?.kind === 'tries') return <TriesHeading key={row.id} {...row} top={start} height={size} />
-          const checkAll = (): void => {
-            checkGroup(rows, index)
+          if (row?.kind === 'more') {
+            // A page would push a selection below it out of sight.
+            return (
+              <MoreSessions key={row.id} {...row} top={start} height={size} isEager={selectedIndex < index} />
+            )
+          }
+          const checkGroup = (): void => {
+            if (row) checkAll(rows, row.id)
             scrollerRef.current?.focus()
           }
-          return row && <GroupHeading key={row.id} {...row} top={start} height={size} onCheckAll={checkAll} />
+          return (
+            row && <GroupHeading key={row.id} {...row} top={start} height={size} onCheckAll={checkGroup} />
+          )
         })}
       </div>
     </div>

@@ -4,6 +4,7 @@ import { SearchField } from '../../../ui/Field'
 import { t } from '../../../ui/language'
 import { useShortcut } from '../../../ui/shortcuts'
 import { selectAgent, showTree, useNavigation } from '../../../data/navigation'
+import { useLoadingSince } from '../../../data/overview/pages'
 import { sessionOf } from '../../../data/overview/queries'
 import { useOverview } from '../../../data/overview/store'
 import { useReviews } from '../../../data/reviews'
@@ -25,6 +26,7 @@ export function TreePane(): ReactNode {
   const treeRef = useRef<HTMLDivElement>(null)
   const firstId = rows.find((row) => row.kind === 'agent')?.id
 
+  useLoadingSince(view.filter.trim() ? 0 : null)
   useRevealSelection(selectedId)
   useLiveSelection(rows, selectedId)
   useShortcut('alt+f', () => {

@@ -28,6 +28,7 @@ const sessions = [
   session('new', { updatedAt: 5 }),
 ]
 const overview = indexOverview({
+  app: { machines: [] },
   sessions,
   agents: [
     ...sessions.map(({ id }) => agent(id, id, null)),
@@ -62,7 +63,11 @@ test('tries stay together, in order, where the most pressing of them belongs', (
   ]
   const agents = all.map(({ id }) => agent(id, id, null))
   const view = { filter: '', expanded: new Map(), foldedGroups: new Set<never>() }
-  const laidOut = layOut(indexOverview({ sessions: all, agents, items: [] } as any), view, new Map())
+  const laidOut = layOut(
+    indexOverview({ ...overview, sessions: all, agents, items: [] } as any),
+    view,
+    new Map(),
+  )
   expect(laidOut.map(({ id }) => id)).toEqual(['Working', 'g', 'one', 'two', 'Done', 'alone'])
 })
 

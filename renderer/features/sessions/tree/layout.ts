@@ -1,11 +1,11 @@
 import type { AgentId, SessionId } from '#shared/ids'
-import type { Agent, Session } from '#shared/sessions'
+import { taskOf, type Agent, type Session } from '#shared/sessions'
 import { STATE_LABELS } from '../../../ui/labels'
 import { t } from '../../../ui/language'
 import { baseName } from '../../../ui/paths'
 import { wordFilter } from '../../../ui/word-filter'
 import type { IndexedOverview } from '../../../data/overview/overview'
-import { liveSessions, shownSessionState } from '../../../data/overview/queries'
+import { liveSessions, shownSessionState, unloadedCount } from '../../../data/overview/queries'
 
 const GROUPS = ['Needs you', 'Working', 'Offline', 'Ready to review', 'Done'] as const
 export type Group = (typeof GROUPS)[number]
@@ -40,7 +40,14 @@ export interface TriesRow {
   id: string
 }
 
-export type Row = HeadingRow | TriesRow | AgentRow
+/** Stands for the finished sessions that are not loaded. */
+export interface MoreRow {
+  kind: 'more'
+  id: 'more'
+  count: number
+}
+
+export type Row = HeadingRow | TriesRow | AgentRow | MoreRow
 
 export interface TreeView {
   filter: string
@@ -70,7 +77,10 @@ export function layOut(
   const isShown = (id: AgentId): boolean => matches?.has(id) ?? true
   const sessions = liveSessions(overview)
     .filter(({ leadId }) => isShown(leadId))
+    .sort((a, b) => a.createdAt - b.createdAt)
     .reverse()
+  const unloaded = unloadedCount(overview)
+  const siblings = sessions.length + (matches ? 0 : unloaded)
   const rows: Row[] = []
   const context = { overview, expanded, isShown }
 
@@ -84,18 +94,24 @@ export function layOut(
     if (isOver) members.sort((a, b) => b.updatedAt - a.updatedAt)
     members.sort((a, b) => Number(b.pinned) - Number(a.pinned))
     const isFolded = foldedGroups.has(group) && !matches
-    if (members.length > 0) rows.push({ kind: 'heading', id: group, count: members.length, isFolded })
+    const more = group === 'Done' ? unloaded : 0
+    const count = members.length + (matches ? 0 : more)
+    if (count > 0) rows.push({ kind: 'heading', id: group, count, isFolded })
+    const gap: MoreRow[] = more > 0 && !isFolded ? [{ kind: 'more', id: 'more', count: more }] : []
     for (const task of members) {
+      // One that was opened by itself lies beyond the pages.
+      if (!task.pinned && task.updatedAt < overview.since) rows.push(...gap.splice(0))
       const [first] = task.sessions
       const isInTries = task.sessions.length > 1
       const isHidden = isFolded && !task.sessions.some(({ id }) => id === keptId)
       if (first?.try && isInTries && !isHidden) rows.push({ kind: 'tries', id: first.try.group })
       for (const { leadId: id } of task.sessions) {
-        const place = { level: 1, position: ++position, siblings: sessions.length }
+        const place = { level: 1, position: ++position, siblings }
         const row = { id, parentId: null, ...place, ...(isInTries && { isInTries }) }
         if (!isHidden) rows.push(...rowsFrom(row, !isOver || matches !== undefined, context))
       }
     }
+    rows.push(...gap)
   }
   return rows
 }
@@ -110,7 +126,7 @@ interface Task extends Pick<Session, 'pinned' | 'updatedAt'> {
 function tasksOf(all: Session[], reviews: Reviews): Task[] {
   const byTask = new Map<string, Session[]>()
   for (const session of all) {
-    const key = session.try?.group ?? session.id
+    const key = taskOf(session)
     byTask.set(key, [...(byTask.get(key) ?? []), session])
   }
   return Array.from(byTask.values(), (sessions) => {
@@ -134,7 +150,13 @@ export function rowSelector(
   const findMatches = matcher(view.filter, reviews)
   return (overview) => {
     const matches = findMatches(overview)
-    const shape: unknown[] = [overview.children, ...(matches ?? [])]
+    const shape: unknown[] = [
+      overview.children,
+      overview.since,
+      overview.totals,
+      overview.app.machines,
+      ...(matches ?? []),
+    ]
     for (const session of liveSessions(overview))
       shape.push(session.id, groupOf(session), session.pinned, session.running || session.updatedAt)
     if (last?.shape.length !== shape.length || last.shape.some((part, index) => part !== shape[index]))

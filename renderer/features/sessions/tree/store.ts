@@ -1,10 +1,10 @@
-import { useEffect, useRef } from 'react'
+import { useEffect, useRef, useState } from 'react'
 import { create } from 'zustand'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import { selectAgent } from '../../../data/navigation'
 import { isLive, lineage } from '../../../data/overview/queries'
-import { useOverview } from '../../../data/overview/store'
+import { loadSession, useOverview } from '../../../data/overview/store'
 import { groupOf, type Group, type Row, type TreeView } from './layout'
 
 export const useTreeView = create<TreeView>(() => ({
@@ -51,6 +51,19 @@ export function useRevealSelection(selectedId: AgentId | null): void {
 export function useLiveSelection(rows: readonly Row[], selectedId: AgentId | null): void {
   const isSelectionLive = useOverview((overview) => isLive(overview, selectedId))
   const sessionsAbove = useRef(0)
+  // A selection from before a reload may only be waiting to be loaded.
+  const [soughtId, setSoughtId] = useState<AgentId | null>(null)
+  if (isSelectionLive && soughtId !== selectedId) setSoughtId(selectedId)
+  const isUnsought = selectedId !== null && soughtId !== selectedId
+
+  useEffect(() => {
+    if (!isUnsought) return
+    let isWanted = true
+    void loadSession(selectedId).then(() => isWanted && setSoughtId(selectedId))
+    return () => {
+      isWanted = false
+    }
+  }, [selectedId, isUnsought])
 
   useEffect(() => {
     const leads = rows.filter((row) => row.kind === 'agent').filter(({ level }) => level === 1)
@@ -58,9 +71,9 @@ export function useLiveSelection(rows: readonly Row[], selectedId: AgentId | nul
       const index = rows.findIndex(({ id }) => id === selectedId)
       const lead = rows.findLast((row, at) => at <= index && row.kind === 'agent' && row.level === 1)
       sessionsAbove.current = lead?.kind === 'agent' ? lead.position - 1 : 0
-    } else {
+    } else if (!isUnsought) {
       const successor = leads[sessionsAbove.current] ?? leads.at(-1)
       if (successor) selectAgent(successor.id)
     }
-  }, [rows, selectedId, isSelectionLive])
+  }, [rows, selectedId, isSelectionLive, isUnsought])
 }
