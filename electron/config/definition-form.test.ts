@@ -71,7 +71,7 @@ test('frontmatter that is not YAML is edited in place too', () => {
   )
 })
 
-test('whatever is typed is read back, and changes no other field', () => {
+test('whatever is typed is read back, and changes no other field', async () => {
   const pieces = [
     'a',
     '한',
@@ -93,7 +93,7 @@ test('whatever is typed is read back, and changes no other field', () => {
   ]
   const typed = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((list) => list.join('').trim())
   const key = fc.constantFrom('description', 'initialPrompt', 'prompt')
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(STRICT, LOOSE), key, typed, (source, key, value) => {
       expect(preview(source, { [key]: value }).form).toEqual({ ...preview(source).form, [key]: value })
     }),

@@ -15,7 +15,7 @@ function expectRoundTrip(settings: string) {
   expect(withoutHook(text, depth)).toBe(settings)
 }
 
-test('adding the hook and taking it out gives back every byte, however the file is laid out', () => {
+test('adding the hook and taking it out gives back every byte, however the file is laid out', async () => {
   const hooks = [{}, { Stop: [THEIRS] }, { PermissionRequest: [] }, { PermissionRequest: [THEIRS], Stop: [] }]
   const contents = [
     {},
@@ -24,7 +24,7 @@ test('adding the hook and taking it out gives back every byte, however the file 
   ]
   const space = fc.constantFrom('', '', ' ', '\n', '\r\n', '\n\n  ', '\r\n\t', ' \n    ', '\r')
   const spaces = fc.array(space, { minLength: 60, maxLength: 60 })
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.constantFrom(...contents),
       fc.constantFrom('', '\ufeff'),

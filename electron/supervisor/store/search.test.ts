@@ -69,12 +69,12 @@ test.each([
   expect(store.search.find(query, {}, 10)).toHaveLength(marks.length > 0 ? 1 : 0)
 })
 
-test('no query is an error', () => {
+test('no query is an error', async () => {
   const { store, add } = archive()
   add('a', 'a "b" 권한')
   const syntax = fc.constantFrom(...'"*^:(){}-+\'\\\0 a권·ー©'.split(''), 'NEAR', 'AND', '\ud800')
   const query = fc.oneof(fc.string({ unit: syntax }), fc.string({ unit: 'binary' }))
-  fc.assert(
+  await fc.assert(
     fc.property(query, (text) => store.search.find(text, {}, 10).length <= 1),
     { numRuns: 2000 },
   )

@@ -10,13 +10,13 @@ test('keeps the names that permission rules are written for', () => {
   expect(toolPrefix('a_b', ['a.b', 'a_b'])).toBe('mcp__a_b__')
 })
 
-test('gives every tool a valid name of its own', () => {
+test('gives every tool a valid name of its own', async () => {
   const name = fc.string({
     unit: fc.constantFrom('a', '_', '__', '.', '日', 'x'.repeat(70)),
     minLength: 1,
     maxLength: 3,
   })
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uniqueArray(name), fc.uniqueArray(name), (servers, tools) => {
       const names = servers.flatMap((server) =>
         tools.map((tool) => toolName(toolPrefix(server, servers), tool, tools)),

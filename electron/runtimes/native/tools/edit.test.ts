@@ -44,7 +44,7 @@ test('leaves each untouched line its own ending in a mixed file, inside the matc
   expect(text('file')).toBe('a\r\nnew\r\nb\nc\r\nD\ne\r\n')
 })
 
-test('agrees with a plain replacement, whatever the line endings', () => {
+test('agrees with a plain replacement, whatever the line endings', async () => {
   const piece = (...units: string[]) =>
     fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 12 })
   const texts = [
@@ -52,7 +52,7 @@ test('agrees with a plain replacement, whatever the line endings', () => {
     piece('a', 'b', '\n').map((s) => s.slice(0, 3)),
     piece('a', 'c', '\n'),
   ] as const
-  fc.assert(
+  await fc.assert(
     fc.property(...texts, (text, target, replacement) => {
       const plain = text.replaceAll('\r\n', '\n')
       fc.pre(plain.includes(target))
