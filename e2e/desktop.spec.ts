@@ -1,4 +1,6 @@
 import { once } from 'node:events'
+import { existsSync } from 'node:fs'
+import { mkdir, symlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, type ElectronApplication } from '@playwright/test'
 import type { TestSandbox } from '#testing/sandbox'
@@ -9,6 +11,8 @@ import { startDunst, startTray, watchBadge } from './linux-desktop'
 import { button, card, row } from './window'
 
 test.skip(!ELECTRON && !process.env.CI, 'There is no Electron: set ELECTRON_EXEC_PATH.')
+
+const MENU_ENTRY = '.local/share/applications/app.treeline.Treeline.desktop'
 
 /** Electron's message boxes cannot be reached from a test, so this takes their place. */
 async function watchDialogs(app: ElectronApplication) {
@@ -50,7 +54,9 @@ test('a closed window goes on watching, in a real tray, dock and notification se
       Water: [{ ...call('Bash', { command: 'touch d' }), hold: second.hold }],
     },
   })
-  const { app, page } = await open({ ...bus.env, ...badge.env })
+  await mkdir(join(sandbox.home, '.local/share'), { recursive: true })
+  await symlink(sandbox.dataFolder, join(sandbox.home, '.local/share/treeline'))
+  const { app, page } = await open({ ...bus.env, ...badge.env, TREELINE_HOME: '' })
   await button(page, 'Archive').click()
   await sandbox.cli(['run', '--bg', 'Plant <i>trees</i>'])
   await sandbox.cli(['run', '--bg', 'Water them'])
@@ -61,7 +67,7 @@ test('a closed window goes on watching, in a real tray, dock and notification se
   first.release()
   await expect.poll(dunst.titles).toEqual(['Treeline is still watching your sessions', 'Plant <i>trees</i>'])
   await expect.poll(badge.latest).toEqual({ app: 'application://app.treeline.Treeline.desktop', count: 1 })
-  await bus.run`desktop-file-validate ${join(sandbox.home, '.local/share/applications/app.treeline.Treeline.desktop')}`
+  await bus.run`desktop-file-validate ${join(sandbox.home, MENU_ENTRY)}`
   // In this protocol, a single underscore would mark the item's key.
   expect(await tray.labels()).toEqual([
     'Show Treeline',
@@ -124,6 +130,8 @@ test('quit says that sessions go on and can stop them, and a signal is never ask
   await second.answer('Stop Sessions and Quit')
   await second.exited
   expect(await states(sandbox)).toEqual(['stopped', 'stopped'])
+  // These windows were on another data folder than the one that the entry would open.
+  expect(existsSync(join(sandbox.home, MENU_ENTRY))).toBe(false)
 })
 
 test('the menu is in the page’s language, and closing an idle window quits', async ({ startDesktop }) => {

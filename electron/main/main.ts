@@ -36,7 +36,9 @@ async function start(): Promise<void> {
   const demoUrl = process.env.TREELINE_DEMO_URL
   // A supervisor started from here must not hand the demo's token to its agents.
   delete process.env.TREELINE_DEMO_URL
-  if (process.platform === 'linux' && !demoUrl) await installDesktopEntry().catch(console.error)
+  // The entry opens the usual data folder, so a build that is being tried on another must not claim it.
+  const isUsual = !demoUrl && dataFolderOf(process.env).root === dataFolderOf({}).root
+  if (process.platform === 'linux' && isUsual) await installDesktopEntry().catch(console.error)
   let page: Page | undefined
   for (;;) {
     try {
