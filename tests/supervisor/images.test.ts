@@ -1,8 +1,9 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel'
 import { readFile } from 'node:fs/promises'
 import { crc32 } from 'node:zlib'
 import sharp from 'sharp'
-import { expect, test } from 'vitest'
-import { spawnTreeline } from '#testing/vitest'
+import { expect, onTestFinished, test } from 'vitest'
+import { spawnTreeline, startTreeline } from '#testing/vitest'
 import { call, say } from '../../electron/demo/script'
 
 test('neither the supervisor nor a worker loads sharp, and an image that needs gigabytes is refused', async () => {
@@ -31,4 +32,21 @@ test('neither the supervisor nor a worker loads sharp, and an image that needs g
   expect(maps.length).toBeGreaterThan(1)
   expect(maps[0]).toContain('better')
   expect(maps.join()).not.toMatch(/sharp|vips/)
+})
+
+test('an image that several sessions start with is decoded once', async () => {
+  const treeline = await startTreeline()
+  const children = []
+  const note = ({ process }) => children.push(process)
+  subscribe('child_process', note)
+  onTestFinished(() => void unsubscribe('child_process', note))
+
+  const create = { width: 4, height: 4, channels: 3, background: 'green' } as const
+  const data = (await sharp({ create }).png().toBuffer()).toString('base64')
+  const attachments = [{ kind: 'image', name: 'shot.png', data }]
+  const sessions = Array(3).fill({ cwd: treeline.project, prompt: 'Look', attachments })
+  const started = await treeline.client.call('sessions.create', { sessions, env: treeline.env })
+  for (const { id } of started) await treeline.settled(id)
+  expect(treeline.model.requests.filter((each) => JSON.stringify(each).includes('image/png'))).toHaveLength(3)
+  expect(children.filter(({ spawnargs }) => spawnargs.includes('--no-addons'))).toHaveLength(1)
 })

@@ -94,6 +94,7 @@ export class Sessions {
     const planOf = memoise(async (context: FolderContext, env: Environment, team: Roster | undefined) =>
       this.#planLead(context.runtime, await this.#withProgram(context, env, context.options.cwd), team),
     )
+    const blocksOf = memoise(encodeAttachments)
     const checked = await Promise.all(
       requests.map(async ({ prompt, attachments, name, team, runtime = DEFAULT_RUNTIME, ...given }) => {
         const { capabilities, env } = await runtimeOf(runtime)
@@ -106,7 +107,7 @@ export class Sessions {
         // The prompt may repeat one of these secrets, so they are registered before it is stored.
         store.secrets.addEnvironment(env)
         store.secrets.addEnvironment(plan.env)
-        const blocks = await encodeAttachments(prompt, attachments)
+        const blocks = await blocksOf(prompt, attachments)
         const title = oneLine(name?.trim() ? name : prompt, 80)
         if (plan.sandbox) options.sandbox ??= 'settings'
         return { runtime, capabilities, env, secrets, options, plan, prompt, blocks, title }
