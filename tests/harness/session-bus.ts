@@ -73,10 +73,17 @@ export async function openSessionBus(display: Record<string, string> = {}) {
     /** A list that grows by the values of each call or signal of this name. */
     async overhear(member: string): Promise<any[][]> {
       const heard: any[][] = []
-      const args = [`--address=${address}`, '--json=short', `--match=member=${member}`, 'monitor']
-      const monitor = start('busctl', args, 'pipe')
-      createInterface(monitor.stdout!).on('line', (line) => heard.push(JSON.parse(line).payload.data))
-      await once(monitor.stderr!, 'data')
+      let isListening = false
+      const matches = [member, 'GetId'].map((name) => `--match=member=${name}`)
+      const monitor = start('busctl', [`--address=${address}`, '--json=short', ...matches, 'monitor'], 'pipe')
+      createInterface(monitor.stdout!).on('line', (line) => {
+        const message = JSON.parse(line)
+        if (message.member === member) heard.push(message.payload.data)
+        else isListening = true
+      })
+      // A newer busctl does not say when it has begun, so it is given a call to hear.
+      const hasBegun = () => ask('call', ...DAEMON, 'GetId').then(() => isListening)
+      if (!(await waitUntil(hasBegun, 30_000))) throw new Error('busctl hears nothing.')
       return heard
     },
     async close() {

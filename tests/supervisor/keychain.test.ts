@@ -53,14 +53,20 @@ describe.runIf(process.platform === 'linux')('with gnome-keyring', () => {
     await expect(treeline.start('Locked out')).rejects.toMatchObject({ code: 'no-key' })
 
     await keyring.stop()
-    await startKeyring()
+    const unlocked = await startKeyring()
     expect((await treeline.run('Unlocked')).state).toBe('completed')
+
+    // A replacement that only memory could take hides the stored key, which must go with it.
+    await unlocked.stop()
+    expect((await save(treeline)).keySource).toBe('memory')
+    await startKeyring()
+    expect(await stored()).toBe(SCRIPTED_KEY)
     await treeline.client.call('key.remove', {})
     expect([await stored(), await keySource(treeline)]).toEqual(['', null])
   })
 
   test('one that does not answer holds up neither the window nor other sessions, and its key comes late', async () => {
-    const { bus, treeline, startKeyring } = await startDesktop()
+    const { bus, treeline, startKeyring, stored } = await startDesktop()
     const keyring = await startKeyring()
     await save(treeline)
     keyring.process.kill('SIGSTOP')
@@ -80,5 +86,7 @@ describe.runIf(process.platform === 'linux')('with gnome-keyring', () => {
     bus.daemon.kill('SIGCONT')
     expect((await waiting).state).toBe('completed')
     expect(await keySource(treeline)).toBe('keychain')
+    await treeline.client.call('key.remove', {})
+    expect(await stored()).toBe('')
   })
 })

@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process'
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -27,6 +28,18 @@ test('a job that crashes, never ends or is interrupted costs only its own proces
   stop.abort(new Error('Interrupted'))
   await expect(running).rejects.toThrow('Interrupted')
   expect(isAlive(await pid())).toBe(false)
+})
+
+test('a stuck job ends with the process that started it', async () => {
+  const endless = await program("require('node:fs').writeFileSync(workerData, `${process.pid}`); for (;;);")
+  const start = 'require(process.argv[1]).runThrowaway(process.argv[2], process.argv[3], { timeoutMs: 1e6 })'
+  const args = ['-e', start, join(import.meta.dirname, 'throwaway.ts'), endless, `${endless}.pid`]
+  const parent = spawn(process.execPath, args, { stdio: 'ignore' })
+  onTestFinished(() => void parent.kill())
+  const pid = async () => Number(await readFile(`${endless}.pid`, 'utf8'))
+  await expect.poll(pid).toBeGreaterThan(0)
+  parent.kill('SIGKILL')
+  await expect.poll(async () => isAlive(await pid())).toBe(false)
 })
 
 test('a decoder gets the WebAssembly build of sharp', async () => {
