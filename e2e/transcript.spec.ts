@@ -124,6 +124,17 @@ test('a transcript stays at its end when the window changes its shape', async ({
   await expect(transcript(page).getByText('The end.')).toBeInViewport()
   await page.setViewportSize({ width: 1100, height: 500 })
   await expect(transcript(page).getByText('The end.')).toBeInViewport()
+
+  // It grows, and is laid out before the frame, so that the scroll is reported before the resize.
+  await transcript(page).evaluate(async (scroller) => {
+    for (const margin of ['50px', '0']) {
+      scroller.style.marginBottom = margin
+      scroller.getBoundingClientRect()
+      for (let frame = 0; frame < 5; frame++)
+        await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))
+    }
+  })
+  await expect(button(page, 'Latest')).toBeHidden()
 })
 
 test('an old denial stays in reach, wherever the reader is', async ({ page, open }) => {
