@@ -60,8 +60,8 @@ export interface Machine extends MachineAddress {
   spending: Spending | null
 }
 
-export function needsInstall({ state, why }: Machine): boolean {
-  return state === 'missing' || (state === 'outdated' && why?.code !== 'machine.oldRuns')
+export function needsInstall({ state }: Machine): boolean {
+  return state === 'missing' || state === 'outdated'
 }
 
 /** A path as scp writes it, so that the same folder on two machines counts as two. */

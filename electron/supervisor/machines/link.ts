@@ -318,13 +318,7 @@ export class Link extends EventEmitter<LinkEvents> {
   async #catchUp(peer: Peer): Promise<void> {
     const { destination } = this.address
     const since = this.#known && { run: this.#known.run, seq: this.#known.seq, open: this.mirror.itemIds }
-    const overview = await peer
-      .call('peer.subscribe', { since, held: this.mirror.sessionIds })
-      .catch((error: unknown) => {
-        // `stdio` is there, so a new build is installed beside a supervisor that knows no peers.
-        const isOlder = error instanceof TreelineError && error.code === 'invalid'
-        throw isOlder ? new MachineFault('outdated', coded('machine.oldRuns', { destination })) : error
-      })
+    const overview = await peer.call('peer.subscribe', { since, held: this.mirror.sessionIds })
     const refusal = this.#host.refusalOf(overview.run, this)
     if (refusal) throw new MachineFault('refused', refusal)
     if (isNewer({ ...this.#host.build, stamp: 0 }, overview.build))

@@ -23,8 +23,6 @@ export const EN = {
   'machine.missing':
     'Treeline was not found on {{destination}}. Install this build there, or add it again with the command that starts it.',
   'machine.outdated': 'Treeline on {{destination}} is too old. Install this build there.',
-  'machine.oldRuns':
-    'Treeline 0.1.0 still runs on {{destination}}, and cannot hand over. Run "treeline shutdown" there, and connect again. Unfinished sessions then resume.',
   'machine.failed': 'Treeline did not start on {{destination}}. {{cause}}',
   'machine.stopped': 'Treeline was shut down there.',
   'machine.misread':
@@ -72,8 +70,6 @@ export const KO: Partial<Record<keyof typeof EN, string>> = {
   'machine.missing':
     '{{destination}}에서 Treeline을 찾지 못했습니다. 이 빌드를 설치하거나 Treeline을 시작하는 명령과 함께 다시 추가하세요.',
   'machine.outdated': '{{destination}}의 Treeline이 너무 오래되었습니다. 이 빌드를 설치하세요.',
-  'machine.oldRuns':
-    '{{destination}}에서 Treeline 0.1.0이 아직 실행 중이며 새 버전에 넘겨주지 못합니다. 그 머신에서 "treeline shutdown" 명령을 실행하고 다시 연결하세요. 끝나지 않은 세션은 그때 이어집니다.',
   'machine.failed': '{{destination}}에서 Treeline이 시작되지 않았습니다. {{cause}}',
   'machine.stopped': '그 머신에서 Treeline을 종료했습니다.',
   'machine.misread':
