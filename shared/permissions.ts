@@ -10,7 +10,9 @@ export const PERMISSION_MODES = [
 ] as const
 export type PermissionMode = (typeof PERMISSION_MODES)[number]
 
-export type Verdict = 'allow' | 'ask' | 'deny'
+/** Strongest first. */
+export const VERDICTS = ['deny', 'ask', 'allow'] as const
+export type Verdict = (typeof VERDICTS)[number]
 
 /** One permission rule as someone wrote it, such as `Bash(npm test *)`. */
 export interface Rule {

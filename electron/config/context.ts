@@ -64,12 +64,16 @@ export async function createContext(
     userFolders: [configFolder, join(realHome, '.claude')],
     managedFolder: setIn(env, 'TREELINE_MANAGED_DIR') ?? platformManagedFolder(),
     projectFolders: lineage(project.cwd).filter((folder) => isWithin(folder, project.root)),
-    trusted: trustedFolders.some((folder) => isWithin(project.trustFolder, folder)),
+    trusted: isTrusted(project, trustedFolders),
     env,
     models,
     problems: [],
     awaitingTrust: [],
   }
+}
+
+export function isTrusted({ trustFolder }: Project, trustedFolders: string[]): boolean {
+  return trustedFolders.some((folder) => isWithin(trustFolder, folder))
 }
 
 /** An empty variable counts as unset. */
@@ -97,11 +101,9 @@ export function holdForTrust(
   awaitingTrust.push(...grantsIn(base === undefined ? file : relative(base, file), texts))
 }
 
-// A worktree lacks whatever was not committed, so some of its configuration comes from its main checkout.
-
 /**
- * The project's `.claude/<name>` folders, nearest first. The user's own folder is never one of them. Where a
- * worktree has no such folder, its main checkout's stands in.
+ * The project's `.claude/<name>` folders, nearest first. The user's own folder is never one of them. A worktree
+ * lacks whatever was not committed, so where it has no such folder, its main checkout's stands in.
  */
 export async function projectFoldersNamed(name: string, context: Context): Promise<string[]> {
   const found = await Promise.all(

@@ -12,7 +12,7 @@ function expand(body, args, more = {}) {
     trusted: true,
     ...more,
   }
-  return expandSkill(skill, args, { sessionId: 'id1' })
+  return expandSkill(skill, args, 'id1')
 }
 
 test.each([

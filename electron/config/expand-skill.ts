@@ -26,11 +26,7 @@ export function inlineCommands(body: string): string[] {
  * A skill's body with its placeholders filled. Commands are found before any argument is put in, so an
  * argument cannot make one. Throws if an argument cannot be quoted where a command wants it.
  */
-export function expandSkill(
-  skill: Template,
-  args: string,
-  { sessionId }: { sessionId: string },
-): SkillPart[] {
+export function expandSkill(skill: Template, args: string, sessionId: string): SkillPart[] {
   const typed = args.trim()
   const words = splitWords(typed)
   const variables = new Map([

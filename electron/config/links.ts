@@ -192,15 +192,3 @@ async function schemaFault({ schema }: Link): Promise<string | undefined> {
     return messageOf(error)
   }
 }
-
-/** A plugin's agent may name the other agents of its plugin without the prefix. */
-export function withSiblingsNamed(definition: Definition, all: readonly Definition[]): Definition {
-  const prefix = definition.name.slice(0, definition.name.indexOf(':') + 1)
-  const inFull = <L extends Link>(link: L): L =>
-    all.some(({ name }) => name === prefix + link.agent) ? { ...link, agent: prefix + link.agent } : link
-  return withoutUnset({
-    ...definition,
-    handoffs: definition.handoffs?.map(inFull),
-    agentTools: definition.agentTools?.map(inFull),
-  })
-}

@@ -1,7 +1,7 @@
-import { problemAt, type Definition, type Problem } from '#shared/definitions'
+import { problemAt, type Definition, type Link, type Problem } from '#shared/definitions'
 import { coded } from '#shared/language/coded'
 import { isSwitchedOn, type SessionOptions } from '#shared/session-options'
-import { linkProblems, withSiblingsNamed } from './links'
+import { linkProblems } from './links'
 import { createContext, firstOfEachName, holdForTrust, type Context, type ContextRequest } from './context'
 import { loadOwnDefinitions, loadPluginDefinitions } from './definitions'
 import { loadInstructions } from './instructions'
@@ -45,9 +45,7 @@ export async function loadProfile({ options, builtIns, ...request }: ProfileRequ
     ...pluginDefinitions,
     ...(withoutBuiltIns ? [] : builtIns),
   ])
-  const definitions = kept.map((definition) =>
-    linkSkills(withSiblingsNamed(definition, kept), skills, context),
-  )
+  const definitions = kept.map((definition) => withFullNames(definition, kept, skills, context))
   context.problems.push(...(await linkProblems(definitions)))
   for (const { name, path } of definitions.filter((each) => memoryAwaitsTrust(each, context.trusted))) {
     if (path) holdForTrust({ memory: [name] }, path, context)
@@ -109,17 +107,35 @@ export function profileInWorktree(own: Profile, started: Profile): Profile {
   return { ...merged, hooks, env, definitions, skills, rules }
 }
 
-/** Gives each preloaded skill its full name, since a plugin's agent may name its plugin's skills without one. */
-function linkSkills(definition: Definition, skills: Skill[], { problems }: Context): Definition {
-  if (!definition.skills) return definition
-  const pluginPrefix = definition.name.slice(0, definition.name.indexOf(':') + 1)
-  const linked = definition.skills.map((written) => {
-    const found = [pluginPrefix + written, written].find((full) => skills.some(({ name }) => name === full))
-    const message = coded('definition.no-such-skill', { name: definition.name, skill: written })
-    if (found === undefined) problems.push(problemAt(definition.path ?? '--agents', 'warning', message))
-    return found ?? written
+/** A plugin's agent may name its plugin's skills and other agents without their prefix. */
+function withFullNames(
+  definition: Definition,
+  agents: Definition[],
+  skills: Skill[],
+  { problems }: Context,
+): Definition {
+  const { name, path } = definition
+  const prefix = name.slice(0, name.indexOf(':') + 1)
+  const find = (written: string, among: { name: string }[]): string | undefined =>
+    [prefix + written, written].find((full) => among.some((each) => each.name === full))
+  const linkInFull = <L extends Link>(link: L): L => ({
+    ...link,
+    agent: find(link.agent, agents) ?? link.agent,
   })
-  return { ...definition, skills: linked }
+  const skillInFull = (skill: string): string => {
+    const found = find(skill, skills)
+    if (!found)
+      problems.push(
+        problemAt(path ?? '--agents', 'warning', coded('definition.no-such-skill', { name, skill })),
+      )
+    return found ?? skill
+  }
+  return withoutUnset({
+    ...definition,
+    skills: definition.skills?.map(skillInFull),
+    handoffs: definition.handoffs?.map(linkInFull),
+    agentTools: definition.agentTools?.map(linkInFull),
+  })
 }
 
 /** Files are read at once and finish in any order, and two readers can meet the same fault. */

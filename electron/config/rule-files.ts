@@ -1,7 +1,7 @@
-import { join } from 'node:path'
 import type { RuleFile } from '#shared/customising'
 import type { Problem } from '#shared/definitions'
 import { codedOf, conflict } from '#shared/errors'
+import { word } from '#shared/language/coded'
 import type { Verdict } from '#shared/permissions'
 import { hostOfGrant } from '#shared/sandbox'
 import { isRecord } from '#shared/validation'
@@ -10,7 +10,6 @@ import { Field } from './reading/field'
 import { settingsPlaces } from './settings'
 import { faultOfRule, readSettingsFile } from './settings-file'
 import { editJsonFile, type JsonEdit } from './writing/files'
-import { word } from '#shared/language/coded'
 
 /** The rules that bear on a folder, file by file and highest priority first, with those that are not in force. */
 export async function listRuleFiles(context: Context): Promise<RuleFile[]> {
@@ -29,10 +28,6 @@ export async function listRuleFiles(context: Context): Promise<RuleFile[]> {
     return [{ path, scope, rules, problems }]
   })
   return (await Promise.all(files)).flat()
-}
-
-export function localSettingsOf(project: string): string {
-  return join(project, '.claude', 'settings.local.json')
 }
 
 /** A grant of a host goes where Claude Code, too, keeps its sandbox's hosts. */

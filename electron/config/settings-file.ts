@@ -3,7 +3,7 @@ import { parseHeaders } from '#shared/api-headers'
 import { problemAt } from '#shared/definitions'
 import { coded, type Coded } from '#shared/language/coded'
 import { DEFAULT_MODEL, EFFORTS } from '#shared/models'
-import type { PermissionMode, Rule, Verdict } from '#shared/permissions'
+import { VERDICTS, type PermissionMode, type Rule, type Verdict } from '#shared/permissions'
 import { ruleFault } from '#shared/rules'
 import { oneLine, wordList } from '#shared/text'
 import { isRecord } from '#shared/validation'
@@ -11,7 +11,7 @@ import { resolveWritten } from '../platform/paths'
 import { readText, type TextFile } from '../platform/text-file'
 import { readKnownModel, readPermissionMode, type Context } from './context'
 import { readHooks } from './hooks'
-import { type Profile, type TimedCommand } from './profile'
+import type { Profile, TimedCommand } from './profile'
 import { Field, fold, withoutUnset } from './reading/field'
 import { parseJson, repeatedKeys } from './reading/json'
 import { readSandbox, type SandboxFile } from './sandbox-settings'
@@ -67,7 +67,6 @@ const INVISIBLE = /[\u00a0\u200b\u202f\ufeff]/
 
 export const COMMAND_SECONDS = { setup: 600, check: 1800, most: 86_400 }
 
-const VERDICTS = ['deny', 'ask', 'allow'] as const
 const RESTRICTING_KEYS = ['permissions', 'deny', 'ask']
 const PERMISSION_KEYS = [...VERDICTS, 'defaultMode', 'additionalDirectories', 'disableBypassPermissionsMode']
 

@@ -18,7 +18,7 @@ import {
   type SettingsPlace,
   type SingleValues,
 } from './settings-file'
-import { type Profile } from './profile'
+import type { Profile } from './profile'
 
 /** Every scope's settings, merged. */
 export interface Settings
@@ -42,6 +42,7 @@ export async function loadSettings(options: SessionOptions, context: Context): P
   const values = merge(lowestFirst.map((file) => file.values))
   const bypassDisabled = files.some((file) => file.bypassDisabled)
   const managed = files.filter(({ scope }) => scope === 'managed')
+  const others = files.filter(({ scope }) => scope !== 'managed')
   const allHooksOff = managed.find((file) => 'disableAllHooks' in file.values)?.values.disableAllHooks
   const runsHooksOf = (scope: Scope): boolean => !(scope === 'managed' ? allHooksOff : values.disableAllHooks)
   const addDirs = (options.addDirs ?? []).map((folder) => resolveWritten(folder, context.cwd, context.home))
@@ -55,7 +56,7 @@ export async function loadSettings(options: SessionOptions, context: Context): P
     rules: [
       ...managed.flatMap((file) => file.rules),
       ...optionRules(options, context),
-      ...files.filter(({ scope }) => scope !== 'managed').flatMap((file) => file.rules),
+      ...others.flatMap((file) => file.rules),
     ],
     settingsFiles: places.map(({ path }) => path),
     unreadableSettings: files.filter((file) => file.unreadable).map((file) => file.path),
@@ -64,7 +65,7 @@ export async function loadSettings(options: SessionOptions, context: Context): P
     runsHooksOf,
     sandbox: mergeSandbox(
       managed.map((file) => file.sandbox),
-      files.filter(({ scope }) => scope !== 'managed').map((file) => file.sandbox),
+      others.map((file) => file.sandbox),
       options.sandbox,
     ),
     env: merge(lowestFirst.map((file) => file.env)),
@@ -125,12 +126,14 @@ export async function settingsPlaces(context: Context): Promise<SettingsPlace[]>
   ]
 }
 
+export function localSettingsOf(project: string): string {
+  return join(project, '.claude', 'settings.local.json')
+}
+
 /** A worktree goes by its main checkout's local settings and its own shared ones. The other two only restrict. */
 async function projectPlaces(root: string, context: Context): Promise<SettingsPlace[]> {
-  const [local, shared] = [
-    join(root, '.claude', 'settings.local.json'),
-    join(root, '.claude', 'settings.json'),
-  ]
+  const local = localSettingsOf(root)
+  const shared = join(root, '.claude', 'settings.json')
   const inForce = [inMainCheckout(local, context), await ownOrBorrowed(shared, context)]
   const all = new Set([...inForce, local, shared, inMainCheckout(shared, context)])
   return Array.from(all, (path) => ({
@@ -154,28 +157,19 @@ function asProjectFile(file: SettingsFile, context: Context): SettingsFile {
     rules: file.rules.flatMap((rule) => (alsoInMain(rule) ? [rule, { ...rule, root: mainRoot }] : rule)),
     hooks: file.hooks.map((hook) => ({ ...hook, projectRoot: isBorrowed ? mainRoot : file.root })),
   }
-  if (file.onlyRestricts) {
-    const rules = rooted.rules.filter(({ verdict }) => verdict !== 'allow')
-    const servers = { enabled: [], disabled: file.servers.disabled }
-    const sandbox = onlyTightening(file.sandbox)
-    return {
-      ...rooted,
-      rules,
-      servers,
-      sandbox,
-      values: {},
-      extraFolders: [],
-      hooks: [],
-      env: {},
-      plugins: {},
-    }
-  }
+  if (file.onlyRestricts)
+    return { ...withoutGrants(rooted), values: {}, servers: { enabled: [], disabled: file.servers.disabled } }
   return context.trusted ? rooted : withholdUntilTrusted(rooted, context)
+}
+
+function withoutGrants(file: SettingsFile): SettingsFile {
+  const rules = file.rules.filter(({ verdict }) => verdict !== 'allow')
+  const sandbox = onlyTightening(file.sandbox)
+  return { ...file, rules, sandbox, extraFolders: [], hooks: [], env: {}, plugins: {} }
 }
 
 /** Keeps what only restricts. Turning hooks or plugins off waits too, since they may be the user's guards. */
 function withholdUntilTrusted(file: SettingsFile, context: Context): SettingsFile {
-  const rules = file.rules.filter(({ verdict }) => verdict !== 'allow')
   const { defaultMode, disableAllHooks, worktreeSetup, mergeCheck, ...values } = file.values
   holdForTrust(
     {
@@ -193,8 +187,7 @@ function withholdUntilTrusted(file: SettingsFile, context: Context): SettingsFil
     file.path,
     context,
   )
-  const sandbox = onlyTightening(file.sandbox)
-  return { ...file, rules, values, sandbox, extraFolders: [], hooks: [], env: {}, plugins: {} }
+  return { ...withoutGrants(file), values }
 }
 
 function optionRules({ allowedTools, disallowedTools }: SessionOptions, { cwd, problems }: Context): Rule[] {

@@ -3,7 +3,7 @@ import { readdir } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { GRANT_KINDS, type Grant, type TrustReview } from '#shared/trust'
 import { AGENT_FILE_NAMES, agentFileGrants, concerns } from './agent-files'
-import { createContext, type ContextRequest } from './context'
+import { createContext, isTrusted, type ContextRequest } from './context'
 import { grantsIn, hookText, serverText, skillTexts } from './grants'
 import { loadInstructions } from './instructions'
 import { loadProfile } from './load-profile'
@@ -20,37 +20,24 @@ const NOT_WORKED_IN = new Set(['.git', '.claude', 'node_modules', ...AGENT_FILE_
 
 /** All that trusting `path` would turn on, for a session in any folder that the trust covers. */
 export async function reviewTrust(path: string, request: ContextRequest): Promise<TrustReview> {
-  const { cwd, trustFolder: folder } = await findProject(path)
+  const { cwd, trustFolder: folder, home, trusted } = await createContext(path, request)
   const { configured, instructed, isPartial } = await findConfigured(folder)
-  const found = new Map<string, Grant>()
-  for (const start of new Set([cwd, ...configured])) {
-    for (const grant of await grantsAt(start, folder, request)) found.set(JSON.stringify(grant), grant)
-  }
-  for (const start of instructed) {
-    for (const grant of await instructionGrantsAt(start, folder, request))
-      found.set(JSON.stringify(grant), grant)
-  }
+  const found: Grant[][] = []
+  for (const start of new Set([cwd, ...configured])) found.push(await grantsAt(start, folder, request))
+  for (const start of instructed) found.push(await instructionGrantsAt(start, folder, request))
   // Some agents look upwards as well. What is in the home folder is the user's own.
-  const { home } = await createContext(cwd, request)
-  for (const start of new Set([...lineage(cwd), ...configured].filter((each) => each !== home))) {
-    for (const grant of await agentFileGrants(start, !isWithin(start, folder)))
-      found.set(JSON.stringify(grant), { ...grant, file: shownPath(grant.file, folder) })
-  }
+  for (const start of new Set([...lineage(cwd), ...configured].filter((each) => each !== home)))
+    found.push(renamed(await agentFileGrants(start, !isWithin(start, folder)), start, folder))
+  const distinct = new Map(found.flat().map((grant) => [JSON.stringify(grant), grant]))
   // Files are read at once and finish in any order.
-  const grants = [...found.values()].sort(
+  const grants = [...distinct.values()].sort(
     (a, b) =>
       GRANT_KINDS.indexOf(a.kind) - GRANT_KINDS.indexOf(b.kind) ||
       a.file.localeCompare(b.file) ||
       a.text.localeCompare(b.text),
   )
-  return {
-    path: cwd,
-    folder,
-    trusted: request.trustedFolders.some((trusted) => isWithin(folder, trusted)),
-    grants,
-    isPartial,
-    digest: hash('sha256', JSON.stringify([folder, grants])),
-  }
+  const digest = hash('sha256', JSON.stringify([folder, grants]))
+  return { path: cwd, folder, trusted, grants, isPartial, digest }
 }
 
 /** An outside agent reads a folder's files by itself, so it may not start there while any of these wait. */
@@ -59,8 +46,7 @@ export async function awaitingTrust(
   path: string,
   request: ContextRequest,
 ): Promise<Grant[]> {
-  const { trustFolder } = await findProject(path)
-  if (request.trustedFolders.some((trusted) => isWithin(trustFolder, trusted))) return []
+  if (isTrusted(await findProject(path), request.trustedFolders)) return []
   return (await reviewTrust(path, request)).grants.filter((grant) => concerns(runtime, grant))
 }
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { lstatSync, mkdirSync, readFileSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
@@ -33,7 +33,7 @@ export function readWritten(path: string): string | undefined {
 }
 
 export function versionOf(written: string): string {
-  return createHash('sha256').update(written).digest('base64url')
+  return hash('sha256', written, 'base64url')
 }
 
 export function plainText(written: string): string {
@@ -88,7 +88,7 @@ export async function editJsonFile(
   const edits = plan(content)
   // The edit would go to the first of the two, and a reader takes the last.
   const repeated = repeatedKeys(before).find(({ key }) => edits.some(({ at }) => at.includes(key)))
-  if (repeated) throw conflict('write.repeated-key', { key: repeated.key, line: repeated.line })
+  if (repeated) throw conflict('write.repeated-key', repeated)
 
   const indent = /^[ \t]+/m.exec(before)?.[0] ?? '  '
   const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length }

@@ -22,7 +22,7 @@ const MAX_DESCRIPTION_CHARS = 1536
 /** A skill's instructions, with its arguments filled in and its inline commands replaced by their output. */
 export async function renderSkill(run: AgentRun, skill: Skill, args: string): Promise<string> {
   let text = ''
-  for (const part of expandSkill(skill, args, { sessionId: run.session.context.id })) {
+  for (const part of expandSkill(skill, args, run.session.context.id)) {
     text += 'text' in part ? part.text : await outputOf(run, skill, part.command)
   }
   return `${text.trim()}\n\n(This skill's files are in ${dirname(skill.path)}.)`

@@ -13,7 +13,7 @@ import {
   type RuleUpdate,
 } from '#shared/terminals'
 import { callsOf } from '#shared/transcript'
-import { localSettingsOf } from '../../config/rule-files'
+import { localSettingsOf } from '../../config/settings'
 import { findProject, realPathOf } from '../../git/project'
 import { isWithin } from '../../platform/paths'
 import { waitUntil } from '../../platform/waiting'
