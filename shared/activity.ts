@@ -1,7 +1,6 @@
 import { dayOf } from './days'
 import type { PauseCause, Retry } from './faults'
-import { coded, verbatim, type Coded } from './language/coded'
-import { ENGLISH_CODES } from './language/codes/index'
+import { coded, isCode, verbatim, type Coded } from './language/coded'
 import { oneLine } from './text'
 import { callLabel, callSubject, type Call } from './tool-calls'
 
@@ -111,7 +110,7 @@ export function describeActivity(activity: Activity, now = Date.now()): Coded {
 }
 
 function isPause(kind: string): kind is PauseCause {
-  return `pause.${kind}` in ENGLISH_CODES
+  return isCode(`pause.${kind}`)
 }
 
 function countdown(retry: Retry, now: number): Coded {

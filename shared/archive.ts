@@ -1,6 +1,7 @@
 import { z } from 'zod'
+import type { Problem } from './definitions'
 import type { AgentId, SessionId } from './ids'
-import type { Coded } from './language/coded'
+import { USAGE_SOURCES } from './insights'
 import type { Range } from './search-text'
 import type { Session } from './sessions'
 import type { Entry } from './transcript'
@@ -21,7 +22,7 @@ export const archiveFilterSchema = z
     agentType: z.string(),
     /** Any of its agents has this model. */
     model: z.string(),
-    source: z.enum(['treeline', 'claude-code']),
+    source: z.enum(USAGE_SOURCES),
     hadDenials: z.boolean(),
     archived: z.boolean(),
   })
@@ -59,13 +60,7 @@ export interface SearchHit {
   highlights: Range[]
 }
 
-export interface ImportProblem {
-  path: string
-  line?: number
-  /** `coded` in English. */
-  message: string
-  coded: Coded
-}
+export type ImportProblem = Omit<Problem, 'severity'>
 
 /** An import so far, or in the end. The counts are of what it added. */
 export interface ImportReport {

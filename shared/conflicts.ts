@@ -1,5 +1,5 @@
 import type { AgentId, SessionId } from './ids'
-import { coded, type Coded, type Value } from './language/coded'
+import { coded, firstFew, type Coded, type Value } from './language/coded'
 
 /** What stands in the way of merging a worktree, as its files are now. */
 export interface Conflict {
@@ -41,7 +41,7 @@ export function sideOf({ other }: Conflict): string {
 }
 
 export function filesOf({ paths, total }: Conflict, max: number): Value {
-  return total > max ? [...paths.slice(0, max), coded('list.more', { count: total - max })] : paths
+  return firstFew(paths, max, total)
 }
 
 /** What an agent is told about a conflict of the worktree in `folder`. `name` is what the other agent is called. */

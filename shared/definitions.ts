@@ -1,4 +1,4 @@
-import { word, type Coded } from './language/coded'
+import { worded, type Coded } from './language/coded'
 import type { Effort } from './models'
 import type { PermissionMode } from './permissions'
 import { foldName } from './text'
@@ -125,7 +125,7 @@ export interface Problem {
 }
 
 export function problemAt(path: string, severity: Problem['severity'], coded: Coded, line?: number): Problem {
-  return { path, ...(line !== undefined && { line }), severity, message: word(coded), coded }
+  return { path, ...(line !== undefined && { line }), severity, ...worded(coded) }
 }
 
 /** What a folder's configuration amounts to. */

@@ -4,6 +4,7 @@ import type { AgentId, ItemId, SessionId } from './ids'
 import { coded, word, type Coded, type Value } from './language/coded'
 import type { DenialCause } from './permissions'
 import type { Placement } from './sandbox'
+import { sortKeys } from './sorted'
 import type { Call } from './tool-calls'
 
 /** Something that waits, or waited, for the user. Its `type` says what it is, and what its `input` holds. */
@@ -171,9 +172,5 @@ export function canBeSandboxed(item: Item, { replay }: Capabilities): boolean {
 export function callKey({ tool, input }: Pick<PermissionItem, 'tool' | 'input'>): string {
   if (tool === 'Bash') return JSON.stringify([tool, String(input.command).trim(), input.cwd])
   const effect = tool === 'Agent' ? { ...input, description: undefined } : input
-  return JSON.stringify([tool, effect], (_key, value: unknown) =>
-    value?.constructor === Object
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : value,
-  )
+  return JSON.stringify([tool, effect], sortKeys)
 }

@@ -30,7 +30,7 @@ export const mergeChoicesSchema = z.object({
 })
 export type MergeChoices = z.infer<typeof mergeChoicesSchema>
 
-export const MERGE_OUTCOMES = ['merged', 'conflict', 'check-failed', 'refused'] as const
+const MERGE_OUTCOMES = ['merged', 'conflict', 'check-failed', 'refused'] as const
 export type MergeOutcome = (typeof MERGE_OUTCOMES)[number]
 
 /** While it is `fixing`, its agent works on what stopped it. It is then queued again. */

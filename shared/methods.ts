@@ -40,7 +40,7 @@ import {
   type MergeResult,
 } from './merging'
 import { machineAddressSchema, type Machine } from './machines'
-import type { Decision } from './permissions'
+import { VERDICTS, type Decision } from './permissions'
 import type {
   Status,
   AppInfo,
@@ -145,7 +145,7 @@ const machine = { name: z.string(), env }
 const rule = {
   cwd,
   path,
-  verdict: z.enum(['allow', 'ask', 'deny']),
+  verdict: z.enum(VERDICTS),
   rule: z.string().trim().refine(Boolean, because('request.noRule')),
 }
 

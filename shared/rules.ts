@@ -1,5 +1,6 @@
 import { coded, type Coded } from './language/coded'
 import type { Verdict } from './permissions'
+import { wordList } from './text'
 import { canonicalToolName, TOOL_NAMES } from './tool-calls'
 
 export interface ParsedRule {
@@ -59,9 +60,7 @@ export function isAllowableName(tool: string): boolean {
 export function ruleFault(text: string, verdict: Verdict): Coded | undefined {
   if (text.trim() === '') return coded('rule.empty')
   const rule = parseRule(text)
-  if (!isBalanced(text, rule)) {
-    return coded('rule.unbalanced')
-  }
+  if (!isBalanced(text, rule)) return coded('rule.unbalanced')
   if (!rule) return coded('rule.malformed')
   const fault = nameFault(rule, verdict)
   if (fault !== undefined || rule.specifier === undefined) return fault
@@ -94,9 +93,9 @@ const REPLACED_TOOLS = new Map([
 ])
 
 const ABSENT_TOOLS = new Set(
-  `TodoWrite TodoRead BashOutput TaskOutput TeamCreate
+  wordList(`TodoWrite TodoRead BashOutput TaskOutput TeamCreate
   TeamDelete EnterWorktree ExitWorktree LSP Monitor ToolSearch Workflow CronCreate CronDelete CronList
-  ListMcpResourcesTool ReadMcpResourceTool`.split(/\s+/),
+  ListMcpResourcesTool ReadMcpResourceTool`),
 )
 
 /** Whether a text is only rules about tools that Treeline or Claude Code has, as no sentence is. */
@@ -117,24 +116,18 @@ function nameFault({ tool, specifier }: ParsedRule, verdict: Verdict): Coded | u
     const pattern = tail.join(':')
     return coded('rule.colon', { rule: pattern === '*' ? head : `${head}(${pattern})` })
   }
-  if (verdict === 'allow' && !isAllowableName(tool)) {
-    return coded('rule.wildcard-name')
-  }
+  if (verdict === 'allow' && !isAllowableName(tool)) return coded('rule.wildcard-name')
   if (tool.startsWith('mcp__')) {
     if (tool === 'mcp__') return coded('rule.no-server')
     return specifier === undefined ? undefined : coded('rule.mcp-pattern', { tool })
   }
-  if (tool.includes('*')) {
-    return specifier === undefined ? undefined : coded('rule.wildcard-pattern')
-  }
+  if (tool.includes('*')) return specifier === undefined ? undefined : coded('rule.wildcard-pattern')
   return unknownToolFault(tool)
 }
 
 function unknownToolFault(tool: string): Coded {
   const replacement = REPLACED_TOOLS.get(tool)
-  if (replacement) {
-    return coded('rule.replaced-tool', { tool, replacement })
-  }
+  if (replacement) return coded('rule.replaced-tool', { tool, replacement })
   if (ABSENT_TOOLS.has(tool)) return coded('rule.absent-tool', { tool })
   const lowerCase = tool.toLowerCase()
   const meant = [...TOOL_NAMES, 'Task'].find((name) => name.toLowerCase() === lowerCase)
@@ -167,9 +160,7 @@ export function inputTest(tool: string, specifier: string): { key: string; value
 }
 
 function specifierFault(tool: string, specifier: string, verdict: Verdict): Coded | undefined {
-  if (inputTest(tool, specifier)) {
-    return verdict === 'allow' ? coded('rule.input-in-allow') : undefined
-  }
+  if (inputTest(tool, specifier)) return verdict === 'allow' ? coded('rule.input-in-allow') : undefined
   if (tool === 'WebFetch') return domainFault(specifier)
   const [, key, value = ''] = /^(command|file_path|path):(?!\*$)(.*)$/s.exec(specifier) ?? []
   if (key) return coded('rule.untestable-input', { key, value: value.trim() })
@@ -201,9 +192,7 @@ function commandFault(command: string, verdict: Verdict): Coded | undefined {
     const start = command.slice(0, -2)
     return coded('rule.wildcard-in-word', { start, stem: start.replace(/:+$/, '') })
   }
-  if (command.startsWith('^')) {
-    return coded('rule.regex')
-  }
+  if (command.startsWith('^')) return coded('rule.regex')
   const bare = withoutQuoted(command)
   if (/[:\s]\*\s*,\s*\S/.test(bare)) return coded('rule.comma-in-command')
   const isFragment =

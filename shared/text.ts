@@ -23,8 +23,8 @@ function firstCharacters(text: string, count: number): string[] {
   return found
 }
 
-export function plural(count: number, noun: string, many = `${noun}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? noun : many}`
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
 }
 
 /** One spelling for the names that people mean as the same, whatever their letter case or Unicode form. */

@@ -110,7 +110,7 @@ class TargetFinder {
     // The glob itself stays: bash passes it on when nothing matches, and `rm ~/*` is known by it.
     const uncertain = access.uncertain === true || !matches
     const needsNoRule = access.needsNoRule === true || Boolean(matches?.length)
-    const targets = [await this.#locate({ ...access, uncertain, needsNoRule: needsNoRule })]
+    const targets = [await this.#locate({ ...access, uncertain, needsNoRule })]
     for (const path of matches ?? [])
       targets.push(await this.#locate({ ...access, path, pattern: undefined }))
     const found: Target[][] = []

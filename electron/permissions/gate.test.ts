@@ -3,7 +3,8 @@ import { verbatim } from '#shared/language/coded'
 import { PERMISSION_MODES } from '#shared/permissions'
 import type { Call } from '#shared/tool-calls'
 import { bash, gateFolders, read, write } from '#testing/gate'
-import { isAgentHidden, isToolHidden, ruleMatches } from './gate'
+import { ruleMatches } from './gate'
+import { isAgentHidden, isToolHidden } from './rules'
 
 const { policy, decide, verdict } = await gateFolders([])
 

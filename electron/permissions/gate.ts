@@ -13,8 +13,6 @@ import { matchingRule, possibleMatch } from './restrictions'
 import { setOf } from './shell/args'
 import { coversTool, governingTool } from './rules'
 
-export { isAgentHidden, isToolHidden, isToolRestricted } from './rules'
-
 export interface JudgeOptions extends DecideOptions {
   /** Asked in auto mode about a call that would otherwise prompt. Undefined means that it failed. */
   classify?: (call: Call) => Promise<{ allow: boolean; why: Coded } | undefined>
@@ -27,7 +25,7 @@ const WAITS_FOR_USER = setOf('AskUserQuestion EnterPlanMode ExitPlanMode')
 
 /** The one gate that every tool call passes. It runs nothing of the call. */
 export async function judge(call: Call, policy: Policy, options: JudgeOptions = {}): Promise<Decision> {
-  const { decision, needsUser: firm } = decide(await gatherFacts(call, policy), options)
+  const { decision, needsUser } = decide(await gatherFacts(call, policy), options)
   const asksNobody = policy.mode === 'dontAsk' || policy.underDontAsk === true
   if (decision.decision === 'allow' && asksNobody && WAITS_FOR_USER.has(call.name)) {
     const why = coded('gate.dontAsk', { why: coded('gate.needsAnswer', { tool: call.name }) })
@@ -40,7 +38,7 @@ export async function judge(call: Call, policy: Policy, options: JudgeOptions = 
     why,
     grants: decision.grants,
   })
-  const verdict = policy.mode === 'auto' && !firm ? await options.classify?.(call) : undefined
+  const verdict = policy.mode === 'auto' && !needsUser ? await options.classify?.(call) : undefined
   if (verdict?.allow) return { decision: 'allow', why: verdict.why }
   if (verdict) return deny('classifier', verdict.why)
   if (asksNobody) return deny('mode', coded('gate.dontAsk', { why: decision.why }))

@@ -1,4 +1,4 @@
-import { coded, word, type Coded, type Value } from '#shared/language/coded'
+import { coded, firstFew, word, type Coded, type Value } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import type { Access } from './access'
 import { relativeInside } from './paths/style'
@@ -25,10 +25,9 @@ export function actionOn(action: Access['action'], path: string, policy: Policy)
 }
 
 /** The distinct values, with those past the first few only counted. */
-export function shortList(values: readonly Value[]): Value[] {
+export function shortList(values: readonly Value[]): readonly Value[] {
   const all = [...new Map(values.map((value) => [word(value), value])).values()]
-  if (all.length <= MAX_LISTED) return all
-  return [...all.slice(0, MAX_LISTED - 1), coded('list.more', { count: all.length - MAX_LISTED + 1 })]
+  return all.length > MAX_LISTED ? firstFew(all, MAX_LISTED - 1) : all
 }
 
 /** "a, b or c". */

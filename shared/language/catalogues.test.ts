@@ -13,7 +13,7 @@ test('each phrase stands in one catalogue, so none overrides another', () => {
 
 test('every phrase is used', () => {
   const source = globSync('{renderer,shared,electron}/**/*.{ts,tsx}')
-    .filter((path) => !/korean|\.test\./.test(path))
+    .filter((path) => !/language.(korean|codes)|\.test\./.test(path))
     .map((path) => readFileSync(path, 'utf8'))
     .join()
   const isUsed = (phrase) => source.includes(`'${phrase}'`) || source.includes(`"${phrase}"`)

@@ -38,11 +38,9 @@ export function verbatim(text: string): Coded {
   return coded('text', { text })
 }
 
-/** The first few names, and how many more there are. */
-export function firstFew(names: readonly string[], max = 5): Value {
-  return names.length > max
-    ? [...names.slice(0, max), coded('list.more', { count: names.length - max })]
-    : names
+/** The first few names, and how many more there are of the `total`. */
+export function firstFew(names: readonly Value[], max = 5, total = names.length): readonly Value[] {
+  return total > max ? [...names.slice(0, max), coded('list.more', { count: total - max })] : names
 }
 
 /** Several texts as one, with `separator` between them. */

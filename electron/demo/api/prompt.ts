@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto'
-import { isRecord } from '#shared/validation'
+import { sortKeys } from '#shared/sorted'
 import { Rejection } from './errors'
 import { isThinking, isToolResult, type Block, type CacheMark, type MessagesRequest } from './request'
 
@@ -55,11 +55,6 @@ function partOf(section: Part['section'], place: (string | number)[], role: stri
     tokens: tokensIn(block),
     mark: marked.cache_control ?? undefined,
   }
-}
-
-function sortKeys(_key: string, value: unknown): unknown {
-  if (!isRecord(value)) return value
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
 }
 
 /** Signs the thinking text of the next reply. */

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path/posix'
 import ignore from 'ignore'
-import type { Verdict } from '#shared/permissions'
+import { VERDICTS, type Verdict } from '#shared/permissions'
 import { inputTest, MAX_GLOBSTARS, MAX_PATTERN_LENGTH } from '#shared/rules'
 import type { Policy } from '../policy'
 import { rulesOf, type GateRule } from '../rules'
@@ -40,15 +40,15 @@ export function pathRules(verdict: Verdict, policy: Policy, realOf: RealPaths): 
       )
       .flatMap((exception) => anchor(exception.specifier?.slice(1) ?? '', exception, policy) ?? [])
       .filter(({ origin }) => origin === 'cwd')
-    const links = linkedPaths(anchored, verdict).filter((path) => realOf(path) !== path)
-    const start = linkedPaths(anchored, verdict).at(-1) ?? anchored.base
+    const [base, start] = linkedPaths(anchored, verdict)
+    const links = [base, start].filter((path) => realOf(path) !== path)
     return { ...rule, start, matches: matcher(anchored, exceptions, links, { verdict, policy, realOf }) }
   })
 }
 
 /** The paths whose real ones `pathRules` will ask for. */
 export function pathsInRules(policy: Policy): string[] {
-  return (['deny', 'ask', 'allow'] as const).flatMap((verdict) =>
+  return VERDICTS.flatMap((verdict) =>
     rulesAboutPaths(verdict, policy).flatMap((rule) => {
       const anchored = anchor(rule.specifier ?? '', rule, policy)
       return anchored ? linkedPaths(anchored, verdict) : []
@@ -96,7 +96,7 @@ function withinLimits(pattern: string, canWiden: boolean): string | undefined {
  * Where a link in a rule's own path is followed. A deny rule guards the real file by any name. An allow
  * rule follows only its base, or a link of the system's such as /tmp, so that no link can widen it.
  */
-function linkedPaths({ base, pattern }: Anchored, verdict: Verdict): string[] {
+function linkedPaths({ base, pattern }: Anchored, verdict: Verdict): [base: string, start: string] {
   const segments = pattern.split('/').slice(1)
   const end = segments.findIndex((segment) => /[*?[\\]/.test(segment))
   const plain = end === -1 ? segments : segments.slice(0, end)

@@ -68,13 +68,8 @@ export function invoke(invocation: Invocation, context: ShellContext, walk: Walk
     nested: context.nested,
     hasStdin: input !== undefined,
   })
-  const program = uses(
-    'mention',
-    pathStyle.fromNative(command[0]?.text ?? '').includes('/') ? command.slice(0, 1) : [],
-    {
-      needsNoRule: true,
-    },
-  )
+  const isPath = pathStyle.fromNative(command[0]?.text ?? '').includes('/')
+  const program = isPath ? uses('mention', command.slice(0, 1), { needsNoRule: true }) : []
   for (const use of [...files, ...program, ...assignments.map(usageOfSetting)]) {
     builder.use(refine(use, context.scope), context)
   }

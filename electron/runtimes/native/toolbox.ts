@@ -4,7 +4,7 @@ import { MAX_DEPTH } from '#shared/sessions'
 import { canonicalToolName } from '#shared/tool-calls'
 import type { SegmentEntry, ToolSpec } from '#shared/transcript'
 import type { Profile } from '../../config/profile'
-import { isToolHidden } from '../../permissions/gate'
+import { isToolHidden } from '../../permissions/rules'
 import type { Outcome } from '../host'
 import { basePolicy } from '../base-policy'
 import type { AgentRun } from './agent-run'
@@ -156,7 +156,8 @@ export class Toolbox {
       }
     const sources = [this.#own, ...this.#servers.flatMap((servers) => servers.tools())]
     const known = this.#listed
-    if (known?.sources.length === sources.length && sources.every((each, at) => each === known.sources[at])) return known
+    if (known?.sources.length === sources.length && sources.every((each, at) => each === known.sources[at]))
+      return known
 
     const inherited = [...this.#own.builtIn, ...session.servers.tools()].filter(({ name }) =>
       isWanted(name, definition, memory !== undefined),

@@ -55,9 +55,6 @@ export function RevertEdit({
 
 export function RewindMarker({ agentId, entry }: { agentId: AgentId; entry: RewindEntry }): ReactNode {
   const { restored, restoredCount, skipped, undo } = entry
-  const named = restored.slice(0, 5)
-  const more =
-    restoredCount > named.length ? [coded('list.more', { count: restoredCount - named.length })] : []
   return (
     <div className="rewind-marker" role="note">
       <p className="marker row">
@@ -67,7 +64,7 @@ export function RewindMarker({ agentId, entry }: { agentId: AgentId; entry: Rewi
           {t('Undo')}
         </ToolbarButton>
       </p>
-      {named.length > 0 && <p className="caption">{say([...named, ...more])}</p>}
+      {restored.length > 0 && <p className="caption">{say(firstFew(restored, 5, restoredCount))}</p>}
       {skipped.length > 0 && (
         <p className="caption">{say(coded('rewind.leftAlone', { paths: firstFew(skipped) }))}</p>
       )}

@@ -32,8 +32,6 @@ export const workspace = {
   Dark: '다크',
 
   // What an agent is doing
-  'Interrupted by the user.': '사용자가 중단했습니다.',
-  'Stopped by the user.': '사용자가 중지했습니다.',
 
   // The window
   Views: '화면',

@@ -47,15 +47,8 @@ export function gitReach(name: string, args: readonly Arg[]): GitReach | undefin
     // Most flags of a diff turn the summary of `show` into a patch, and so does the setting stash.showPatch.
     const isSummary = options.has(SUMMARIES) && options.hasOnly(SUMMARIES)
     const prints = verb === 'show' ? !isSummary : options.has(PATCHES)
-    return prints
-      ? {
-          ...EVERYTHING,
-          operands: args
-            .slice(1)
-            .map(({ text }) => text)
-            .filter(isNoOption),
-        }
-      : undefined
+    const operands = args.slice(1).flatMap(({ text }) => (text.startsWith('-') ? [] : text))
+    return prints ? { ...EVERYTHING, operands } : undefined
   }
   if (QUIET.has(name) || name === '') {
     const flags = PRINTING_FLAGS.get(name)
@@ -65,10 +58,6 @@ export function gitReach(name: string, args: readonly Arg[]): GitReach | undefin
   if (name === 'grep') return reachOfGrep(args)
   if (name === 'cat-file') return reachOfCatFile(args)
   return reachOfDiff(name, args)
-}
-
-function isNoOption(text: string): boolean {
-  return !text.startsWith('-')
 }
 
 function reachOfGrep(args: readonly Arg[]): GitReach {

@@ -2,7 +2,7 @@ import type { Definition } from '#shared/definitions'
 import { parseRule } from '#shared/rules'
 import { foldName } from '#shared/text'
 import type { Profile } from '../../../config/profile'
-import { isAgentHidden } from '../../../permissions/gate'
+import { isAgentHidden } from '../../../permissions/rules'
 import type { AgentContext } from '../../runtime'
 
 /** Letter case matters only between two definitions that differ in nothing else. */
