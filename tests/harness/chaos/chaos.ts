@@ -28,6 +28,7 @@ const EFFECTS = [
   ['git operations cut short', 'gitOperations'],
   ['trial merges cut short', 'scratchCheckouts'],
   ['rewinds cut short', 'restorations'],
+  ['deletions cut short', 'erasures'],
 ] as const
 
 /** Ends a run that is stuck. It is not a check of speed. */
@@ -57,6 +58,8 @@ class Chaos {
   readonly #sandbox: TestSandbox
   readonly #agent: ScriptedAgent
   readonly #sessions: Expected[] = []
+  /** Those that are deleted once they are over, and whether that has begun. */
+  readonly #doomed = new Map<Expected, boolean>()
   readonly #live = new Set<Expected>()
   readonly #worktrees: WorktreeChecks
   #rewinds!: RewindChecks
@@ -119,6 +122,7 @@ class Chaos {
         'merges that failed their check': this.#worktrees.passedOver,
         rewinds: this.#rewinds.rewound,
         'rewinds undone': this.#rewinds.undone,
+        'deleted sessions': this.#doomed.size,
         'team messages': invariants.count('teamMessages'),
       }
     } finally {
@@ -204,13 +208,21 @@ class Chaos {
     }
   }
 
-  /** Starts to merge, keep, discard or rewind the work of the sessions that are over. */
+  /** Starts to merge, keep, discard, rewind or delete the work of the sessions that are over. */
   #finishingSteps(): Promise<void>[] {
     const over = this.#sessions.filter((each) => !this.#live.has(each) && each.tag.startsWith('worktrees'))
     return [
       ...this.#worktrees.steps(over.flatMap(({ id }) => this.#invariants.worktreeOwners(id))),
       ...this.#rewinds.steps(this.#live),
+      ...[...this.#doomed].flatMap(([each, hasBegun]) =>
+        hasBegun || this.#live.has(each) ? [] : [this.#delete(each)],
+      ),
     ]
+  }
+
+  async #delete(session: Expected): Promise<void> {
+    this.#doomed.set(session, true)
+    await this.#call('sessions.delete', { id: session.id })
   }
 
   async #topUp(): Promise<void> {
@@ -232,6 +244,7 @@ class Chaos {
     const session = { id: created!.id, tag, sent: [], wasHit: false, isOutside: workload === OUTSIDE }
     this.#sessions.push(session)
     this.#live.add(session)
+    if (workload === 'nested' && this.#sessions.length % 4 === 2) this.#doomed.set(session, false)
     if (folder) this.#rewinds.add(session, folder)
   }
 
@@ -267,12 +280,14 @@ class Chaos {
         .map(({ description, state, activity }) => `${description}: ${state}, ${activity}`)
       throw new Error([error.message, ...lines].join('\n'), { cause: error })
     })
-    await this.#call('sessions.wait', { ids: this.#sessions.map(({ id }) => id) })
-    for (const session of this.#sessions)
-      if (!this.#check(session)) throw new Error(`${session.tag} is running again.`)
+    const kept = this.#sessions.filter((each) => !this.#doomed.has(each))
+    await this.#call('sessions.wait', { ids: kept.map(({ id }) => id) })
+    for (const session of kept) if (!this.#check(session)) throw new Error(`${session.tag} is running again.`)
     await Promise.all(this.#finishingSteps())
     await Promise.all(this.#rewinds.steps(this.#live))
     await this.#worktrees.check(this.#invariants.writtenFiles())
+    await until('a deletion never ends', () => this.#invariants.count('erasures') === 0)
+    await this.#invariants.checkErased([...this.#doomed.keys()])
     this.#invariants.checkFile()
     await until(
       'an outside agent is left at the end',

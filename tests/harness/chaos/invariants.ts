@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
+import { execa } from 'execa'
 import { callsOf, textOf, type EntryBody, type ResultEntry, type ToolCall } from '#shared/transcript'
 import type { TestSandbox } from '../sandbox'
 import { EFFECTS_FILE } from './workloads'
@@ -125,6 +126,14 @@ export class Invariants {
   checkStillOpen(prompts: string[]): void {
     const open = this.openPrompts()
     for (const id of prompts) ensure(open.includes(id), `the prompt ${id} is no longer pending`)
+  }
+
+  async checkErased(sessions: Expected[]): Promise<void> {
+    // Another process reads the files, since closing them here would drop this connection's locks.
+    const input = sessions.map(({ tag }) => `<${tag}.`).join('\n')
+    const files = [this.#db.name, `${this.#db.name}-wal`]
+    const { exitCode, stdout } = await execa('grep', ['-aoFf', '-', ...files], { input, reject: false })
+    ensure(exitCode === 1, `deleted text is left: ${stdout}`)
   }
 
   checkFile(): void {
