@@ -4,12 +4,12 @@ const WITHOUT_TESTS = '--ignore-pattern=*.test.ts --ignore-pattern=/tests --igno
 
 const CHECKS = [
   'prettier --check .',
-  // Tests are not type-checked. One pass over the rest gives the compiler's errors and the rules that need types.
-  `oxlint --type-aware --type-check --report-unused-disable-directives-severity=error ${WITHOUT_TESTS}`,
+  // Tests are not type-checked, so they get only the rules that need no types.
+  `oxlint --type-aware --report-unused-disable-directives-severity=error ${WITHOUT_TESTS}`,
   'oxlint',
   'depcruise electron renderer shared',
   'knip',
-  // Only this sees `shared/` without Node's types.
+  'tsc -p .',
   'tsc -p renderer',
 ]
 
