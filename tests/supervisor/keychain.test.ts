@@ -59,6 +59,7 @@ describe.runIf(process.platform === 'linux')('with gnome-keyring', () => {
     // A replacement that only memory could take hides the stored key, which must go with it.
     await unlocked.stop()
     expect((await save(treeline)).keySource).toBe('memory')
+    await expect(treeline.client.call('key.remove', {})).rejects.toThrow('Unlock it and try again')
     await startKeyring()
     expect(await stored()).toBe(SCRIPTED_KEY)
     await treeline.client.call('key.remove', {})

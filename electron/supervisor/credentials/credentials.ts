@@ -91,6 +91,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   #environmentBaseUrl: string | undefined
   #environmentHeaders: ApiHeaders = {}
   #key: string | undefined
+  #keychainHasKey = false
   #search: Search | undefined
   readonly #sessions = new Map<SessionId, SessionCredentials>()
   readonly #secrets: Secrets
@@ -191,7 +192,8 @@ export class Credentials extends EventEmitter<{ change: [] }> {
   async remove(): Promise<void> {
     if (this.source === 'environment') throw conflict('key.fromEnvironment')
     // Behind a key that only memory holds, the keychain may have an older one, which would come back.
-    if (!(await this.#keychain.remove()) && this.source === 'keychain') throw conflict('key.keychainLocked')
+    if (!(await this.#keychain.remove()) && this.#keychainHasKey) throw conflict('key.keychainLocked')
+    this.#keychainHasKey = false
     const shell = await this.#environments.loginShell()
     this.#key = undefined
     this.source = null
@@ -268,6 +270,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     if (byDefault) {
       this.#key = byDefault.key
       this.source = byDefault.source
+      this.#keychainHasKey = byDefault.source === 'keychain'
       this.#environmentBaseUrl = byDefault.baseUrl
       this.#environmentHeaders = byDefault.headers
     }
@@ -319,6 +322,7 @@ export class Credentials extends EventEmitter<{ change: [] }> {
     this.#key = key
     this.#secrets.add(key)
     this.source = source
+    this.#keychainHasKey ||= source === 'keychain'
     this.emit('change')
   }
 }
