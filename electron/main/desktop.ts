@@ -20,8 +20,6 @@ import { t } from './language'
 import { Quitting } from './quitting'
 
 /** Each is 32 pixels square, for 16 points. `template` is the one that macOS colours to suit its menu bar. */
-const ICONS = { badge, template, tray: trayCalm, waiting: trayWaiting }
-
 function loadIcon(file: string): NativeImage {
   const image = nativeImage.createFromBuffer(readFileSync(file), { scaleFactor: 2 })
   image.setTemplateImage(file === template)
@@ -84,7 +82,7 @@ export class Desktop {
     this.#showInTray(status)
     if (process.platform === 'win32') {
       const description = t('{{count}} waiting for you', { count: waiting })
-      this.#window.setOverlayIcon(waiting > 0 ? loadIcon(ICONS.badge) : null, description)
+      this.#window.setOverlayIcon(waiting > 0 ? loadIcon(badge) : null, description)
     } else {
       app.setBadgeCount(waiting)
     }
@@ -154,12 +152,10 @@ function unmarked(text: string): string {
 /** Returns the function that keeps the tray current. */
 function createTray(desktop: Desktop): (status: DesktopStatus) => void {
   const isMac = process.platform === 'darwin'
-  const calm = loadIcon(isMac ? ICONS.template : ICONS.tray)
-  const pressing = isMac ? calm : loadIcon(ICONS.waiting)
+  const calm = loadIcon(isMac ? template : trayCalm)
+  const pressing = isMac ? calm : loadIcon(trayWaiting)
   const tray = new Tray(calm)
-  if (!isMac) {
-    tray.on('click', () => desktop.show())
-  }
+  if (!isMac) tray.on('click', () => desktop.show())
 
   return (status) => {
     tray.setImage(status.waiting > 0 ? pressing : calm)

@@ -1,13 +1,13 @@
 import { readFile, stat } from 'node:fs/promises'
 import { BlockList, isIP } from 'node:net'
 import { homedir } from 'node:os'
-import { resolve } from 'node:path'
 import type { Readable } from 'node:stream'
 import { createSecureContext, getCACertificates } from 'node:tls'
 import type * as Undici from 'undici'
 import { invalid, messageOf, rootCause, TreelineError } from '#shared/errors'
 import { coded, joined, verbatim, word, type Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
+import { resolveWritten } from './paths'
 
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY']
 const CERTIFICATE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE']
@@ -42,8 +42,7 @@ export function withSettings(shell: Environment, settings: Environment, cwd: str
     if (value !== undefined) env[name] = env[name.toLowerCase()] = value
   }
   for (const name of CERTIFICATE_VARIABLES) {
-    const path = env[name]?.replace(/^~(?=[\\/])/, () => env.HOME ?? homedir())
-    if (path) env[name] = resolve(cwd, path)
+    if (env[name]) env[name] = resolveWritten(env[name], cwd, env.HOME ?? homedir())
   }
   return env
 }
