@@ -9,7 +9,7 @@ import { openFirstSession, showSettings } from '../data/navigation'
 import { isInstalled, outsideAgents, useRuntimes } from '../data/runtimes'
 import { ImportButton } from '../features/archive/import/controls'
 import { RuntimeList } from '../features/common/runtimes'
-import { chooseRuntime } from '../features/sessions/new-session/fields'
+import { chooseRuntime } from '../features/sessions/new-session/store'
 import { KeyForm } from '../features/settings/KeyForm'
 import { enterDemo } from './demo'
 

@@ -15,6 +15,7 @@ import { placeOf, summaryOf } from '../features/inbox/cards/wording'
 /** How long events are collected for one notification, and the least time between two notifications. */
 const GATHER_MS = 1000
 const QUIET_MS = 5000
+const MAX_LINES = 3
 
 export function goTo(destination: Destination): void {
   if ('view' in destination) showView(destination.view)
@@ -94,8 +95,6 @@ function show(notice: Notice | null): void {
   })
 }
 
-const LISTED = 3
-
 /** A new inbox item or, without `itemId`, a session that finished. */
 interface SessionEvent {
   sessionId: SessionId
@@ -168,7 +167,7 @@ function noticeOf(overview: IndexedOverview, events: SessionEvent[]): Notice | n
     ...items.map((each) => withMachine(summaryOf(overview, each), each.machine)),
     ...finished.map(outcomeLabel),
   ])
-  const body = [...lines].slice(0, LISTED).join('\n')
+  const body = [...lines].slice(0, MAX_LINES).join('\n')
 
   if (items.length > 1) {
     const title = t('{{count}} things need you', { count: items.length })

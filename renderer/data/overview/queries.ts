@@ -68,10 +68,6 @@ export function lineage(overview: IndexedOverview, id: AgentId | null): Agent[] 
   return agent ? [...lineage(overview, agent.parentId), agent] : []
 }
 
-function childrenOf(overview: IndexedOverview, id: AgentId): Agent[] {
-  return (overview.children.get(id) ?? []).flatMap((childId) => overview.agents.get(childId) ?? [])
-}
-
 /** The agent and all below it, parents first. */
 export function subtree(overview: IndexedOverview, id: AgentId): Agent[] {
   const agent = overview.agents.get(id)
@@ -104,7 +100,8 @@ export function pressingItems(overview: IndexedOverview, matches: (item: Item) =
 
 export function latestRetryOf(overview: IndexedOverview, id: AgentId): Agent | undefined {
   const parentId = overview.agents.get(id)?.parentId
-  return parentId ? childrenOf(overview, parentId).findLast((agent) => agent.retryOf === id) : undefined
+  const siblings = parentId ? overview.children.get(parentId) : undefined
+  return siblings?.map((each) => overview.agents.get(each)).findLast((agent) => agent?.retryOf === id)
 }
 
 export function shownStateOf(overview: IndexedOverview, { id, kind, state }: Agent): ShownState {

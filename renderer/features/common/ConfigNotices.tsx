@@ -1,12 +1,10 @@
-import { ShieldAlert, TriangleAlert } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { TriangleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
 import type { ConfigReport, Problem } from '#shared/definitions'
-import { Banner } from '../../ui/Banner'
-import { Button } from '../../ui/Button'
 import { rich, say, t } from '../../ui/language'
 import { shortPath, withTilde } from '../../ui/paths'
 import { useHome } from '../../data/machines'
-import { TrustDialog } from './Trust'
+import { UntrustedBanner } from './Trust'
 
 interface ConfigNoticesProps {
   /** The folder that the report is about. */
@@ -20,23 +18,16 @@ interface ConfigNoticesProps {
 export function ConfigNotices({ cwd, report, unfolded }: ConfigNoticesProps): ReactNode {
   const home = useHome()
   const { trustFolder: folder, trusted, awaitingTrust, problems } = report
-  const [isReviewing, setIsReviewing] = useState(false)
 
   return (
     <>
       {!trusted && awaitingTrust.length > 0 && (
-        <Banner
-          tone="warning"
-          icon={ShieldAlert}
-          title={t('This folder is not trusted.')}
-          action={<Button onClick={() => setIsReviewing(true)}>{t('Review and trust…')}</Button>}
-        >
+        <UntrustedBanner path={cwd}>
           {rich('Until you trust {{folder}}, its files cannot run or allow anything.', {
             folder: <code>{withTilde(folder, home)}</code>,
           })}
-        </Banner>
+        </UntrustedBanner>
       )}
-      {isReviewing && <TrustDialog path={cwd} onClose={() => setIsReviewing(false)} />}
       {problems.length > 0 && (
         <details className="problems" open={unfolded}>
           <summary className="row" data-show={t('Show')} data-hide={t('Hide')}>

@@ -1,6 +1,8 @@
+import { ShieldAlert } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { pathOn } from '#shared/machines'
 import { GRANT_KINDS, type GrantKind, type TrustReview } from '#shared/trust'
+import { Banner } from '../../ui/Banner'
 import { Button } from '../../ui/Button'
 import { Exact, ExactBlock } from '../../ui/Code'
 import { Dialog } from '../../ui/Dialog'
@@ -135,5 +137,22 @@ export function TrustDialog({ path, onClose }: { path: string; onClose: () => vo
         </footer>
       </div>
     </Dialog>
+  )
+}
+
+export function UntrustedBanner({ path, children }: { path: string; children: ReactNode }): ReactNode {
+  const [isReviewing, setIsReviewing] = useState(false)
+  return (
+    <>
+      <Banner
+        tone="warning"
+        icon={ShieldAlert}
+        title={t('This folder is not trusted.')}
+        action={<Button onClick={() => setIsReviewing(true)}>{t('Review and trust…')}</Button>}
+      >
+        {children}
+      </Banner>
+      {isReviewing && <TrustDialog path={path} onClose={() => setIsReviewing(false)} />}
+    </>
   )
 }

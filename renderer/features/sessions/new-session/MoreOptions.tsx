@@ -4,8 +4,9 @@ import { Field, TextArea, TextField } from '../../../ui/Field'
 import { Fold, Unfolded } from '../../../ui/Fold'
 import { t } from '../../../ui/language'
 import { SelectField } from '../../../ui/Select'
-import { edit, useModelChoices } from './fields'
+import { useModelChoices } from './fields'
 import { takes, type Form } from './form'
+import { edit } from './store'
 
 interface Props {
   form: Form

@@ -31,7 +31,7 @@ import { FolderField } from '../../common/FolderField'
 import { RuntimeField } from '../../common/runtimes'
 import { MachineField } from '../../machines/MachineField'
 import { setFilter } from '../tree/store'
-import { chooseMachine, chooseRuntime, edit, OptionFields, RosterFields, useForm } from './fields'
+import { OptionFields, RosterFields } from './fields'
 import {
   budgetFault,
   EMPTY_FORM,
@@ -46,6 +46,7 @@ import {
   withTries,
 } from './form'
 import { MoreOptions } from './MoreOptions'
+import { chooseMachine, chooseRuntime, edit, useForm } from './store'
 import { TryFields } from './TryFields'
 import { SandboxField } from './SandboxField'
 

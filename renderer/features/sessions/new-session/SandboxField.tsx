@@ -2,8 +2,8 @@ import { useId, type ReactNode } from 'react'
 import type { RuntimeInfo } from '#shared/runtimes'
 import { Checkbox } from '../../../ui/Field'
 import { t } from '../../../ui/language'
-import { edit } from './fields'
 import { takes } from './form'
+import { edit } from './store'
 
 export function SandboxField({
   checked,

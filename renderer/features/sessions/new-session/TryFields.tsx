@@ -8,8 +8,9 @@ import { Button, ToolbarButton } from '../../../ui/Button'
 import { TextInput } from '../../../ui/Field'
 import { t } from '../../../ui/language'
 import { Select } from '../../../ui/Select'
-import { edit, useModelChoices } from './fields'
+import { useModelChoices } from './fields'
 import type { Form, TryRow } from './form'
+import { edit } from './store'
 
 export function TryFields({ form, runtimes }: { form: Form; runtimes: readonly RuntimeInfo[] }): ReactNode {
   const { tries, runtime, model } = form

@@ -1,8 +1,6 @@
 import { UserRoundPlus, X } from 'lucide-react'
 import { useId, useRef, type ReactNode } from 'react'
 import { flushSync } from 'react-dom'
-import { create } from 'zustand'
-import { persist } from 'zustand/middleware'
 import type { Definition } from '#shared/definitions'
 import { EFFORTS } from '#shared/models'
 import type { RuntimeInfo } from '#shared/runtimes'
@@ -13,51 +11,8 @@ import { MODE_CHOICES, modelChoices } from '../../../ui/labels'
 import { t } from '../../../ui/language'
 import { ModeSelect, plainChoices, Select, SelectField, type Choice } from '../../../ui/Select'
 import { useOverview } from '../../../data/overview/store'
-import { EMPTY_FORM, takes, type Form, type RosterRow } from './form'
-
-/** Persisted, so that closing the dialog keeps what was typed. */
-export const useForm = create<Form>()(persist(() => EMPTY_FORM, { name: 'new-session' }))
-
-export function edit(change: Partial<Form>): void {
-  useForm.setState(change)
-}
-
-// Otherwise the next edit in this tab would overwrite another tab's newer form.
-addEventListener('storage', ({ key }) => {
-  if (key === 'new-session') void useForm.persist.rehydrate()
-})
-
-const CAUTIOUS_MODES: Form['permissionMode'][] = ['default', 'plan', 'dontAsk']
-
-/** The task and its restraints go along. Folders, runtimes, agents and leave to act were for the other machine. */
-export function chooseMachine(machine: string | null): void {
-  const { prompt, name, budget, maxTurns, appendSystemPrompt, permissionMode, sandbox, worktree } =
-    useForm.getState()
-  edit({
-    ...EMPTY_FORM,
-    machine,
-    prompt,
-    name,
-    budget,
-    maxTurns,
-    appendSystemPrompt,
-    permissionMode: CAUTIOUS_MODES.includes(permissionMode) ? permissionMode : '',
-    sandbox: sandbox === true ? true : null,
-    worktree: worktree === true ? true : null,
-  })
-}
-
-// The chosen machine may be removed, also while no window is open.
-useOverview.subscribe(({ app }, before) => {
-  const { machine } = useForm.getState()
-  if (app !== before.app && machine !== null && !app.machines.some(({ name }) => name === machine))
-    chooseMachine(null)
-})
-
-/** A model's name means nothing to another runtime. */
-export function chooseRuntime({ name }: RuntimeInfo): void {
-  if (name !== useForm.getState().runtime) edit({ runtime: name, model: '', fallbackModel: '' })
-}
+import { takes, type Form, type RosterRow } from './form'
+import { edit, useForm } from './store'
 
 interface OptionFieldsProps {
   form: Form

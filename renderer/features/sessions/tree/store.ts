@@ -3,7 +3,7 @@ import { create } from 'zustand'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
 import { selectAgent } from '../../../data/navigation'
-import { isLive, lineage } from '../../../data/overview/queries'
+import { isLive, lineage, sessionOf } from '../../../data/overview/queries'
 import { loadSession, useOverview } from '../../../data/overview/store'
 import { groupOf, type Group, type Row, type TreeView } from './layout'
 
@@ -33,8 +33,7 @@ export function toggleGroup(group: Group): void {
 export function useRevealSelection(selectedId: AgentId | null): void {
   const path = useOverview(useShallow((overview) => lineage(overview, selectedId).map(({ id }) => id)))
   const liveLeadId = useOverview((overview) => {
-    const agent = selectedId && overview.agents.get(selectedId)
-    const session = agent && overview.sessions.get(agent.sessionId)
+    const session = sessionOf(overview, selectedId)
     return session && groupOf(session) !== 'Done' ? session.leadId : undefined
   })
 
