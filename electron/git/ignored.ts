@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { lstat, mkdir, readdir, rename, rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import type { SetAside } from '#shared/review'
+import { makeRoomFor } from './add'
 import { isAmong } from './checkpoints/vault'
 import { orUndefined, type Git } from './git'
 import { copiedFiles, listIgnored, setupEndedAt } from './setup'
@@ -21,6 +22,7 @@ export async function ownIgnoredFiles(main: Git, worktree: Worktree): Promise<st
   const { path: top, mainCheckout } = worktree
   const inside = main.with({ cwd: top })
   const copied = new Set(await copiedFiles(main, worktree))
+  const { birthtimeMs: addedAt } = await lstat(top)
 
   const isOwn = async (path: string, madeAt: number): Promise<boolean> => {
     if (CACHE.test(path)) return false
@@ -33,6 +35,8 @@ export async function ownIgnoredFiles(main: Git, worktree: Worktree): Promise<st
     if (!stats.isDirectory()) return (stats.nlink > 1 ? stats.mtimeMs : stats.ctimeMs) > madeAt
     const names = await readdir(join(top, path))
     if (names.includes('CACHEDIR.TAG')) return false
+    // The files of a folder that is moved here keep all their times.
+    if (stats.birthtimeMs < addedAt) return true
     const records = names.filter((name) => INSTALL_RECORDS.includes(name))
     const times = await Promise.all(records.map(async (name) => (await lstat(join(top, path, name))).ctimeMs))
     for (const name of names) if (await isOwn(`${path}/${name}`, Math.max(madeAt, ...times))) return true
@@ -72,6 +76,7 @@ export async function planSetAside(main: Git, worktree: Worktree): Promise<SetAs
 export async function setAside(worktree: string, { folder, paths }: SetAside): Promise<void> {
   if (await exists(worktree)) {
     await mkdir(dirname(folder), { recursive: true, mode: 0o700 })
+    await makeRoomFor(folder)
     await rename(worktree, folder)
   }
   // On macOS, git and the disk may compose a name's accents differently.

@@ -368,6 +368,15 @@ describe('an agent in a worktree', () => {
   })
 })
 
+test.each(['fix', '.ignored/fix-1a2b'])("the project's deny rules cover its copy in %s", async (name) => {
+  const copy = `.claude/worktrees/${name}`
+  const setup = { deny: ['Read(/conf/key)', 'Read(./data/*.db)'] }
+  expect(await verdict(read(`${copy}/conf/key`), setup)).toBe('deny')
+  expect(await verdict(read(`${copy}/data/a.db`), setup)).toBe('deny')
+  expect(await verdict(read(`${copy}/app/conf/key`), setup)).toBe('allow')
+  expect(await verdict(write(`${copy}/src/a.ts`), { allow: ['Edit(/src/**)'] })).toBe('ask')
+})
+
 test('an extra folder is a working folder', async () => {
   const setup = { extraFolders: [`${home}/docs`], mode: 'acceptEdits' as const }
   expect(await verdict(write(`${home}/docs/new.md`), setup)).toBe('allow')

@@ -9,7 +9,7 @@ const INSTALL = (folder: string) =>
 const WRITE_AFTER = (file: string, earlier: string) =>
   `until [ ${file} -nt ${earlier} ]; do echo 2 > ${file}; done`
 
-test('ignored files that cannot be made again outlast their worktree, until the session is deleted', async () => {
+test('ignored files that cannot be made again outlast their worktree, until the user deletes the session', async () => {
   const treeline = await startTreeline({
     files: {
       '.gitignore': '*.env\n*.db\nnode_modules/\ntarget/\n__pycache__/\n',
@@ -40,4 +40,25 @@ test('ignored files that cannot be made again outlast their worktree, until the 
   await treeline.client.call('sessions.delete', { id: job.id })
   await expect.poll(() => existsSync(folder)).toBe(false)
   expect(await sh(treeline, 'cat local.db', kept)).toBe('rows')
+
+  await treeline.client.call('sessions.update', { id: other.id, archived: true })
+  await sh(treeline, `echo '{"deleteAfterDays": 1e-9}' > settings.json`, treeline.dataFolder)
+  await treeline.restart()
+  await expect(treeline.tree(other.id)).rejects.toThrow('No session')
+  await treeline.restart()
+  expect(await sh(treeline, 'cat local.db', kept)).toBe('rows')
+})
+
+test('a folder that is older than the set-up and was moved in is kept, and out of git status', async () => {
+  const settings = JSON.stringify({ worktree: { setupCommand: 'mkdir -p built/deep; touch built/deep/app' } })
+  const treeline = await startTreeline({
+    files: { '.gitignore': '/data/\n/built/\n', 'data/rows.db': 'rows', '.claude/settings.json': settings },
+  })
+  await treeline.client.call('folders.trust', { path: treeline.project })
+  const job = await withWork(treeline, 'job', 'mv ../../../data .; mkdir built/deep/__pycache__')
+  // It spares the worktrees, but not the file that hides them.
+  await sh(treeline, 'git clean -fdx')
+  const { folder, paths } = (await finish(treeline, job.id, 'discard')).ignored!
+  expect(paths).toEqual(['data/'])
+  expect(await sh(treeline, `cat ${folder}/data/rows.db; git status -s`)).toBe('rows')
 })

@@ -105,6 +105,8 @@ function linkedPaths({ base, pattern }: Anchored, verdict: Verdict): [base: stri
 
 /** A folder matches if whatever is in it would. */
 const ANY_CHILD = '\u0001\u0001'
+/** A worktree, or what was set aside of one. */
+const COPY = /\/\.claude\/worktrees\/(?:\.ignored\/)?[^/]+/
 
 function matcher(
   { base, pattern, origin }: Anchored,
@@ -128,6 +130,7 @@ function matcher(
   return (given, isFolder) => {
     const path = fold(given)
     const spellings = [path, ...aliases.flatMap(([real, link]) => moved(path, real, link))]
+    if (verdict !== 'allow' && origin !== 'fixed' && COPY.test(path)) spellings.push(path.replace(COPY, ''))
     return spellings.some((spelling) => {
       const rest = relativeInside(top, inCheckout(spelling))
       if (rest === undefined) return false

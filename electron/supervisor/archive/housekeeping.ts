@@ -114,6 +114,8 @@ export class Housekeeping {
       // The user may have come back to it while the ones before it were deleted.
       const metadata = store.archive.find(id)
       if (!metadata?.archived || metadata.pinned) continue
+      // They are work, as a worktree is, and may have been set aside only yesterday.
+      store.worktrees.releaseSetAside(id)
       this.delete(id)
       await setImmediate()
     }

@@ -56,6 +56,12 @@ export class WorktreeTable extends Table {
       GROUP BY folder HAVING count(sessions.id) = 0`)
   }
 
+  /** Leaves the session's folders to the user, whatever becomes of the session. */
+  releaseSetAside(sessionId: SessionId): void {
+    const sql = 'DELETE FROM setAside WHERE folder IN (SELECT folder FROM setAside WHERE sessionId = ?)'
+    this.db.run(sql, sessionId)
+  }
+
   forgetSetAside(folder: string): void {
     this.db.run('DELETE FROM setAside WHERE folder = ?', folder)
   }
