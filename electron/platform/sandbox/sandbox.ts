@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { appendFileSync, readFileSync } from 'node:fs'
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
@@ -23,11 +23,15 @@ const MAX_WRITES = 500
 const MAX_ARGUMENTS = 8900
 
 /** Notes the process group and opens the mounts, which may be too many for a command line. */
-const LAUNCHER = 'echo $$ >"$0.pid"; exec "$@" 88<"$0.args"'
+const LAUNCHER = 'echo $$ >"$0.pid"; exec "$@" 88<"$0.args" 89<"$0.go"'
 
-/** Bubblewrap's own work is reported too, so the command marks where that ends, with a write that fails. */
+/**
+ * Bubblewrap's own work is reported too, so the command marks where that ends, with a write that fails. That work can
+ * fill the socket, and what does not fit is dropped. So the command repeats its mark until it is told to go.
+ */
 const STARTED = '/.treeline/started'
-const MARKER = `: 2>/dev/null >${STARTED}; exec "$@"`
+const MARKER = `for _ in {1..2000}; do true >${STARTED}; read -ru 89 && break; sleep 0.003; done 2>/dev/null
+exec "$@" 89<&-`
 
 /** All that holds for one command. */
 export interface Confinement extends Pick<Watch, 'risksIn' | 'keepIn'> {
@@ -59,6 +63,8 @@ export class Sandbox {
   readonly #proxy: HostProxy
   readonly #loopback: Loopback
   #commands = 0
+  /** False where the kernel lets the helper report nothing, so that no mark is worth waiting for. */
+  #hasReports = true
 
   static async open(env: Environment): Promise<Sandbox> {
     const programs = await checkSandbox(env)
@@ -103,6 +109,7 @@ export class Sandbox {
       loopback.refusals(),
       loopback.admit(allowed.some(isLoopback) ? (port) => !refusalOf(hosts, 'localhost', port) : undefined),
       writeFile(`${files}.args`, `${mounts.join('\0')}\0`),
+      writeFile(`${files}.go`, this.#hasReports ? '' : '\n'),
     ])
 
     const kill = (): void =>
@@ -114,11 +121,15 @@ export class Sandbox {
       onPersistence: kill,
     })
     const writes = new Map<string, Write>()
+    let hasStarted = false
     const releases = layout.absentFolders.map(holdPlaceholder)
     const lastWrite = await observeWrites(`${files}.sock`, (write) => {
       if (write.path === STARTED) {
+        if (hasStarted) return
+        hasStarted = true
         undoing.start()
         writes.clear()
+        unlessThrown(() => appendFileSync(`${files}.go`, '\n'))
         return
       }
       undoing.sawWrite(write.path)
@@ -144,11 +155,12 @@ export class Sandbox {
         clearInterval(publishing)
         pass.revoke()
         await lastWrite()
+        this.#hasReports = hasStarted || writes.size > 0
         await undoing.finish()
         for (const release of releases) release()
         await Promise.all([
           publishing && publish(),
-          ...['pid', 'args'].map((end) => rm(`${files}.${end}`, { force: true })),
+          ...['pid', 'args', 'go'].map((end) => rm(`${files}.${end}`, { force: true })),
         ])
         // A connection to the host's loopback never meets the proxy. It just finds nobody listening.
         const wasRefused = (await loopback.refusals()) > refusalsBefore

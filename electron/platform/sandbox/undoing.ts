@@ -15,7 +15,7 @@ import { unlessThrown } from '#shared/errors'
 import { realPath } from './mounts'
 
 const LOOK_AFTER_MS = 10
-/** How long before the report of a write its file may have changed, when this process is busy. */
+/** How far a change may be from its report. It seems earlier when this process is busy, and later when the command is. */
 const REPORT_DELAY_MS = 500
 const MAX_UNDOINGS = 3
 const MAX_COPIED_BYTES = 128 * 1024
@@ -44,10 +44,14 @@ export class Undoing {
   readonly #repositories = new Map<string, { isNew: boolean; isChecked: boolean }>()
   /** Each of the files as it was, and when the command last went for it. */
   readonly #originals = new Map<string, { content: Buffer; stats: Stats; triedAt?: number }>()
+  /** The watched paths that the command has gone for by name, however long its write then takes. */
+  readonly #named = new Set<string>()
   #repeats = 0
   #writingSince: number | undefined
+  #lastWriteAt = 0
   #checking = Promise.resolve()
   #timer: NodeJS.Timeout | undefined
+  #lateTimer: NodeJS.Timeout | undefined
 
   constructor(watch: Watch) {
     this.#watch = watch
@@ -69,17 +73,22 @@ export class Undoing {
     }
     const original = this.#originals.get(path)
     if (original) original.triedAt = Date.now()
-    this.#writingSince ??= Date.now()
+    if (this.#expected.has(path)) this.#named.add(path)
+    this.#lastWriteAt = Date.now()
+    this.#writingSince ??= this.#lastWriteAt
+    this.#lateTimer = this.#lateTimer?.refresh() ?? setTimeout(() => this.#look(), REPORT_DELAY_MS)
     this.#timer ??= setTimeout(() => this.#look(), LOOK_AFTER_MS)
   }
 
   /** What was reported so far was bubblewrap's own work. */
   start(): void {
     for (const original of this.#originals.values()) original.triedAt = undefined
+    this.#named.clear()
   }
 
   /** The command has ended. */
   async finish(): Promise<void> {
+    clearTimeout(this.#lateTimer)
     await this.#checking
     for (const repository of this.#repositories.values()) repository.isChecked = false
     this.#look()
@@ -87,14 +96,18 @@ export class Undoing {
   }
 
   #look(): void {
-    const since = this.#writingSince
+    const since = this.#writingSince ?? Infinity
     clearTimeout(this.#timer)
     this.#timer = this.#writingSince = undefined
     for (const [path, link] of this.#expected) {
       const stats = statsAt(path)
       if (link === undefined ? !stats : linkAt(path) === link) continue
       // What changed while the command wrote nothing is somebody else's work, but nobody makes a `commondir`.
-      const isOwn = since !== undefined && (!stats || stats.ctimeMs > since - REPORT_DELAY_MS)
+      const changedAt = stats?.ctimeMs ?? Date.now()
+      const isOwn =
+        this.#named.delete(path) ||
+        changedAt > since - REPORT_DELAY_MS ||
+        (changedAt > this.#lastWriteAt && changedAt < this.#lastWriteAt + REPORT_DELAY_MS)
       if (!isOwn && basename(path) !== 'commondir') this.#expected.delete(path)
       else if (this.#takeAway(path) && link !== undefined) unlessThrown(() => symlinkSync(link, path))
     }
