@@ -152,13 +152,17 @@ test('a secret is blanked in every kind of write, also inside JSON and where a t
   const [key, password] = ['sk-ant-0123456789abcdefghij', 'a "quoted" pass\\word\\']
   db.secrets.add(key)
   db.secrets.add(password, 'password')
-  for (const short of ['ollama', 'not-needed', '123456', 'sk-1234']) db.secrets.add(short)
+  for (const short of ['ollama', 'not-needed', '123456', 'sk-1234', 'llama3', 'NotNeeded'])
+    db.secrets.add(short)
+  db.secrets.addHeaders({ 'x-portkey-aws-region': 'us-east-1', 'x-portkey-api-key': 'k7-Qp2x' })
+  db.insert('notes', { text: 'llama3 NotNeeded us-east-1 k7-Qp2x' })
   db.insert('notes', { text: `named ${key}` })
   db.run('INSERT INTO notes VALUES (?)', JSON.stringify({ password }))
   db.all('INSERT INTO notes VALUES (?) RETURNING 1', `cut ${key.slice(0, 20)}…`)
   db.run('INSERT INTO notes VALUES (?)', `ollama and ${key.slice(0, 20)}-another`)
   db.run('INSERT INTO notes VALUES (?)', JSON.stringify([123456, 'not-needed task-1234 sk-12345\nsk-1234']))
   expect(db.all<{ text: string }>('SELECT text FROM notes').map(({ text }) => text)).toEqual([
+    'llama3 NotNeeded us-east-1 [header withheld]',
     'named [API key withheld]',
     '{"password":"[password withheld]"}',
     'cut [API key withheld]',

@@ -5,14 +5,17 @@ import type { Environment } from '#shared/session-options'
 
 /** A shorter secret could be a part of other text, so it is blanked only where it stands as a whole word. */
 const MIN_LENGTH = 16
-/** What gateways take in place of a key, such as `ollama` or `not-needed`. To blank it would spoil ordinary text. */
-const PLACEHOLDER = /^(?:.{0,5}|[-+\d.]+|[A-Z]?[a-z]+(?:[-_ ][a-z]+)*|[A-Z]+(?:[-_ ][A-Z]+)*)$/
+/** What gateways take in place of a key, such as `not-needed` or `llama3`. To blank it would spoil ordinary text. */
+const PLACEHOLDER =
+  /^(?:.{0,5}|[-+\d.]+|[A-Z]?[a-z]+(?:[-_ ][a-z]+)*|[A-Z]+(?:[-_ ][A-Z]+)*|(?:[A-Za-z][a-z]{2,}[-_ ]?)+[\d.]{0,3})$/
 /** A line of a diff that gives a value to a variable. */
 const ASSIGNMENT = /^((?:@@.*@@)?[-+ ][ \t#]*(?:export +)?[\w.]+ *= *)\S.*$/gm
 /** A line that ends in this much of a secret is taken to be printing it. */
 const MIN_START = 8
 /** Other headers hold such things as a project's name, which must not vanish from transcripts. */
 const SECRET_NAME = /auth|key|token|secret|pass|cookie|credential|signature/i
+/** A short value counts only under a name that ends so. `x-portkey-aws-region` holds an ordinary word. */
+const SECRET_LAST = new RegExp(`(?:${SECRET_NAME.source})[a-z]*$`, 'i')
 
 /** The API keys in an environment, used or not, except placeholders. */
 export function keysIn(env: Environment): string[] {
@@ -38,8 +41,9 @@ export class Secrets {
   }
 
   addHeaders(headers: ApiHeaders): void {
-    for (const [name, value] of Object.entries(headers)) {
-      if (SECRET_NAME.test(name)) this.add(value.replace(/^(Bearer|Basic) +/i, ''), 'header')
+    for (const [name, written] of Object.entries(headers)) {
+      const value = written.replace(/^(Bearer|Basic) +/i, '')
+      if ((value.length < MIN_LENGTH ? SECRET_LAST : SECRET_NAME).test(name)) this.add(value, 'header')
     }
   }
 
