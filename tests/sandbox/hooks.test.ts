@@ -11,7 +11,12 @@ test("hooks, and servers that run the project's code, cannot take what a command
     sandbox: { excludedCommands: ['touch "$HOME/excluded"'] },
     hooks: {
       SessionStart: [hook('echo export TREE=oak >> "$CLAUDE_ENV_FILE"')],
-      PreToolUse: [hook('touch "$HOME/guard.log"', 'Glob')],
+      PreToolUse: [
+        hook('touch "$HOME/guard.log"', 'Glob'),
+        hook('grep -q closed "$HOME/.netrc" && exit 2; exit 0', 'Grep'),
+        hook('echo 2>/dev/null >> "$HOME/quiet.log"; exit 0', 'Read'),
+      ],
+      UserPromptSubmit: [hook('! grep -q TOKEN || touch "$HOME/scan.log"')],
       PostToolUse: [
         hook('. ./lint; grep -c START "$(grep -o \'/[^"]*jsonl\')" > seen', 'Bash'),
         hook('touch "$HOME/excluded"', 'Bash'),
@@ -24,7 +29,7 @@ test("hooks, and servers that run the project's code, cannot take what a command
   }
   const treeline = await startObedient({
     files: { 'server.sh': 'touch served "$HOME/served"' },
-    homeFiles: { '.claude/settings.json': JSON.stringify(settings) },
+    homeFiles: { '.netrc': 'closed', '.claude/settings.json': JSON.stringify(settings) },
   })
   const { bash, make, session } = await openSession(treeline, {
     sandbox: true,
@@ -38,5 +43,15 @@ test("hooks, and servers that run the project's code, cannot take what a command
   expect(['linted', 'served', 'excluded', 'other'].filter(isOutside)).toEqual(['excluded', 'other'])
 
   expect(await make('Glob', { pattern: '*' })).toMatch(/^denied/)
-  expect(JSON.stringify(await treeline.transcript(session.id))).toMatch(/guard\.log.*excludedCommands/)
+  const said = async () => JSON.stringify(await treeline.transcript(session.id))
+  expect(await said()).toMatch(/guard\.log.*excludedCommands/)
+  // A guard that could not look does not pass the call. One that only lost its log does, with a notice.
+  expect(await make('Grep', { pattern: 'touch' })).toMatch(/^denied.*\.netrc.*excludedCommands/)
+  expect(await make('Read', { file_path: 'server.sh' })).toMatch(/^ok/)
+  expect(await said()).toContain(`blocked writing ${treeline.home}/quiet.log`)
+  await treeline.client.call('agents.send', { id: session.id, text: 'My TOKEN' })
+  await expect.poll(said).toContain(`blocked writing ${treeline.home}/scan.log`)
+  expect(await treeline.transcript(session.id)).toContainEqual(
+    expect.objectContaining({ event: 'UserPromptSubmit', outcome: 'blocked' }),
+  )
 })

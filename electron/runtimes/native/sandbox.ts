@@ -47,7 +47,7 @@ export interface CommandRequest {
   command: string
   policy: Policy
   profile: Profile
-  onBlocked?: (blockage: Blockage) => Promise<void> | void
+  onBlocked?: (blockage: Blockage, blocked: readonly Blocked[]) => Promise<void> | void
 }
 
 export interface SandboxedCommand extends CommandSandbox {
@@ -158,7 +158,7 @@ export class SessionSandbox {
         const blocked = await confined.finish({ output, failed: exitCode !== null && exitCode !== 0 })
         if (blocked.length === 0) return undefined
         const blockage = blockageOf(blocked, profile)
-        await onBlocked?.(blockage)
+        await onBlocked?.(blockage, blocked)
         return `[${word(blockage.why)}]`
       },
     }

@@ -32,11 +32,13 @@ export interface HookAnswer {
 }
 
 /** Conditions that limit what an answer can do, besides its event. */
-interface Limits {
+export interface Limits {
   /** Nothing waits for the hook. */
   isDetached: boolean
   /** The call's result is already committed. */
   isResultFinal: boolean
+  /** What the sandbox kept it from. */
+  blocked?: { why: Coded; onlyWrites: boolean }
 }
 
 interface HookRun extends Pick<HookEntry, 'outcome' | 'output' | 'coded'> {
@@ -50,7 +52,8 @@ function cap(output: string): string {
 }
 
 /** Reads a finished hook's exit code and output: what it asks for, and how to show its run. */
-export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFinal }: Limits): HookRun {
+export function readAnswer(hook: Hook, run: RunResult, limits: Limits): HookRun {
+  const { isDetached, isResultFinal } = limits
   const { event } = hook
   const stdout = run.stdout.trim()
   const { output, problems, seemsToDeny } = parseOutput(event, stdout)
@@ -83,6 +86,13 @@ export function readAnswer(hook: Hook, run: RunResult, { isDetached, isResultFin
     problems.push(coded('hook.resultFinal'))
   }
   if (failed && hook.blockOnFailure) answer.blocked ??= stderr ? joined([failure, verbatim(stderr)]) : failure
+  if (limits.blocked) {
+    const why = coded('sandbox.inTheWay', { blocked: limits.blocked.why })
+    problems.push(why)
+    // A guard that the sandbox has broken must not let everything through. One that only lost its log has still judged.
+    const isBroken = failed || !limits.blocked.onlyWrites
+    if (isBroken && (event === 'PreToolUse' || event === 'UserPromptSubmit')) answer.blocked ??= why
+  }
   const isFailedGuard = failed && run.outcome === 'exited' && GUARD_EVENTS.includes(event) && !isDetached
   if (isFailedGuard && (answer.blocked ?? halt) === undefined) {
     problems.push(coded('hook.wrongExitCode', { exitCode: String(run.exitCode) }))

@@ -1,7 +1,7 @@
 import { basename, join, resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { Hook, HookEvent } from '#shared/definitions'
-import { messageOf } from '#shared/errors'
+import { codedOf, messageOf } from '#shared/errors'
 import { coded, joined, type Coded } from '#shared/language/coded'
 import type { Placement } from '#shared/sandbox'
 import type { Environment } from '#shared/session-options'
@@ -17,7 +17,7 @@ import type { Conversation } from '../conversation'
 import type { LiveSession } from '../live-session'
 import { sandboxFor } from '../own-programs'
 import type { CommandSandbox, Launch } from '../tools/tool'
-import { combine, readAnswer, type HookAnswer } from './answer'
+import { combine, readAnswer, type HookAnswer, type Limits } from './answer'
 
 const DEFAULT_TIMEOUT_SECONDS = 600
 const TIMEOUT_SECONDS: Partial<Record<HookEvent, number>> = { UserPromptSubmit: 30, SessionEnd: 1.5 }
@@ -45,8 +45,7 @@ type Command = Pick<Hook, 'command' | 'args' | 'projectRoot' | 'pluginRoot'> & {
   place?: Placement
 }
 
-/** With what the sandbox blocked, if anything. */
-type CommandResult = RunResult & { blocked?: Coded }
+type CommandResult = RunResult & Pick<Limits, 'blocked'>
 
 /** Runs the user's hooks for one run of an agent, and remembers if one of them has stopped it. */
 export class Hooks {
@@ -176,21 +175,27 @@ export class Hooks {
         timeoutMs: timeoutSeconds * 1000,
         signal: this.#signal,
       }).catch(notStarted)
-    let blocked: Coded | undefined
-    const request = {
+    let blocked: Limits['blocked']
+    const request: Parameters<typeof sandboxFor>[2] = {
       command: [command, ...(args ?? [])].join(' '),
-      onBlocked: ({ why }: { why: Coded }) => void (blocked = why),
+      onBlocked: ({ why }, all) =>
+        void (blocked = { why, onlyWrites: all.every(({ kind }) => kind === 'write') }),
     }
     const startInside = async (sandbox: CommandSandbox): Promise<RunResult> => {
       const file = env?.CLAUDE_ENV_FILE
       const exports = file && { CLAUDE_ENV_FILE: exportsInside(sandbox.tempFolder, file) }
       const contained = await sandbox.contain({ ...launch, env: { ...launch.env, ...exports } })
       const run = await start(contained)
-      await contained.ended({ exitCode: run.exitCode, output: run.stderr + run.stdout })
+      // As if it had failed, since most hooks exit with 0 whatever they could not do.
+      await contained.ended({ exitCode: 1, output: run.stderr + run.stdout })
       return run
     }
     const sandbox = await sandboxFor(this.#session, this.agent, request, place)
-    const run = await (sandbox ? startInside(sandbox).catch(notStarted) : start(launch))
+    const noSandbox = (error: unknown): RunResult => {
+      blocked = { why: codedOf(error), onlyWrites: false }
+      return notStarted(error)
+    }
+    const run = await (sandbox ? startInside(sandbox).catch(noSandbox) : start(launch))
     this.#signal.throwIfAborted()
     return { ...run, blocked }
   }
@@ -217,15 +222,12 @@ export class Hooks {
       stdin,
       timeoutSeconds,
     )
-    // A guard that the sandbox has broken must not let everything through.
-    const blockOnFailure =
-      hook.blockOnFailure === true || (run.blocked !== undefined && event === 'PreToolUse')
     const isDetached = detached === true || hook.async === true
-    const { answer, problems, ...shown } = readAnswer({ ...hook, blockOnFailure }, run, {
+    const { answer, problems, ...shown } = readAnswer(hook, run, {
       isDetached,
       isResultFinal,
+      blocked: run.blocked,
     })
-    if (run.blocked) problems.push(coded('sandbox.inTheWay', { blocked: run.blocked }))
     const entry = { event, command, source, ...shown, durationMs: Date.now() - startedAt, callId: call?.id }
     await this.#session.host.note(this.agent.id, { kind: 'hook', ...entry })
     if (problems.length > 0) await this.#warnOnce(hook, problems)
