@@ -88,6 +88,7 @@ export interface News {
 export interface Opening {
   calls: { id: string; input?: Call['input']; reach?: Reach }[]
   permissions: PermissionState
+  judgedAt: number
   onlyReads: boolean
 }
 
@@ -128,7 +129,7 @@ export interface NativeHost extends Host, TeamHost {
   catchUp: (seq: number) => Promise<News>
   /**
    * `endRequest`, `startCall` and `catchUp` in one. The calls start all or none: none if the permissions have
-   * changed, or if a secret was blanked in one, since then what was judged is not what would run.
+   * changed, if they had to wait or have no checkpoint, or if a secret was blanked in one.
    */
   commitReply: (
     seq: number,

@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { MessagePort } from 'node:worker_threads'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { fileIn, heard, held, nextItem, requestsOf, resultsOf } from '#testing/probes'
@@ -10,7 +12,9 @@ const write = (file_path: string, content = 'oak') => call('Write', { file_path,
 
 test('an ordinary turn takes two round trips, and one more for each read beside the first', async () => {
   const posts = vi.spyOn(MessagePort.prototype, 'postMessage')
-  onTestFinished(() => posts.mockRestore())
+  // A call that a slow machine keeps waiting is judged again.
+  const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now())
+  onTestFinished(() => [posts, clock].forEach((spy) => spy.mockRestore()))
   const turns: string[][] = []
   const counted = (reply: Reply) => () => {
     // Of birpc's messages, those with a method and an id expect an answer.
@@ -64,4 +68,19 @@ test('a ticket that comes with a result and is not used frees its slot', async (
   })
   expect((await treeline.run('GO', bypass)).result).toBe('Planned.')
   expect(requestsOf(treeline, 'GO')).toHaveLength(2)
+})
+
+test('a call whose checkpoint cannot be read fails by itself, and the agent goes on', async () => {
+  const reply = held(write('dist/new.txt'))
+  const treeline = await startTreeline({
+    files: { '.gitignore': 'dist\n', 'dist/old.txt': 'ash' },
+    scenes: { GO: [call('Glob', { pattern: '*' }), reply.step, say('Went on.')] },
+  })
+  const { id } = await treeline.start('GO', bypass)
+  await reply.reached
+  rmSync(join(treeline.dataFolder, 'checkpoints'), { recursive: true })
+  reply.open()
+  expect((await treeline.settled(id)).result).toBe('Went on.')
+  expect((await resultsOf(treeline, id)).map(([status]) => status)).toEqual(['ok', 'error'])
+  expect(fileIn(treeline, 'dist/new.txt')).toBeUndefined()
 })

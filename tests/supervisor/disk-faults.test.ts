@@ -7,35 +7,46 @@ import { prepareSandbox, spawnTreeline } from '#testing/vitest'
 import { call, say } from '../../electron/demo/script'
 
 test.runIf(process.platform === 'linux')(
-  'a full disk holds a paid reply and a result, and the work goes on once there is room',
+  'a full disk holds a paid reply and a result, and the work goes on once there is room, under the rules of then',
   async () => {
     const reply = held(say('Paid for.'))
+    const reading = held(call('Read', { file_path: 'notes.txt' }))
     const command = 'echo ran >> runs; mkfifo gate; echo $$ > pid; cat gate'
     const treeline = await spawnTreeline({
-      scenes: { REPLY: [reply.step], COMMAND: [call('Bash', { command })] },
+      files: { 'notes.txt': 'oak' },
+      homeFiles: { '.claude/settings.json': '{}' },
+      scenes: { REPLY: [reply.step], READ: [reading.step], COMMAND: [call('Bash', { command })] },
     })
     const { pid } = await treeline.client.call('status', {})
     const limitFiles = (size: string) => execFileSync('prlimit', [`--pid=${pid}`, `--fsize=${size}:`])
     const replying = await treeline.start('REPLY')
     const running = await treeline.start('COMMAND', { permissionMode: 'bypassPermissions' })
-    await Promise.all([reply.reached, pidIn(treeline, 'pid')])
+    const reader = await treeline.start('READ')
+    await Promise.all([reply.reached, reading.reached, pidIn(treeline, 'pid')])
 
     limitFiles('0')
     reply.open()
+    reading.open()
     writeFileSync(join(treeline.project, 'gate'), 'through')
-    for (const { id } of [replying, running])
+    for (const { id } of [replying, running, reader])
       await expect.poll(() => statesOf(treeline, id)).toEqual(['needs-input'])
     const { exitCode, stderr } = await treeline.cli(['wait', replying.id])
     expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/disk is full.*Free some space/)])
     expect(stderr).not.toContain('API_KEY')
     await expect(treeline.start('More')).rejects.toThrow('disk is full')
+    const permissions = { deny: ['Read(notes.txt)'] }
+    writeFileSync(join(treeline.home, '.claude/settings.json'), JSON.stringify({ permissions }))
 
     limitFiles('unlimited')
+    await expect
+      .poll(() => statesOf(treeline, reader.id))
+      .toEqual([expect.stringMatching(/denied|completed/)])
+    expect(await resultsOf(treeline, reader.id)).toEqual([['denied', expect.any(String)]])
     for (const { id } of [replying, running])
       await expect.poll(() => statesOf(treeline, id)).toEqual(['completed'])
     expect((await treeline.settled(replying.id)).result).toBe('Paid for.')
     expect(await resultsOf(treeline, running.id)).toEqual([['ok', 'through']])
-    expect([fileIn(treeline, 'runs'), treeline.model.requests.length]).toEqual(['ran\n', 3])
+    expect([fileIn(treeline, 'runs'), treeline.model.requests.length]).toEqual(['ran\n', 5])
     expect((await treeline.client.call('status', {})).pid).toBe(pid)
   },
 )

@@ -6,7 +6,7 @@ import type { PermissionMode } from '#shared/permissions'
 import { handleOf, taskLine, type Task } from '#shared/teams'
 import { callsOf, textResult, systemMessage, type Entry, type ResultEntry } from '#shared/transcript'
 import type { Host, RunSettings } from '../../runtimes/host'
-import type { News } from '../../runtimes/native-host'
+import type { News, Opening } from '../../runtimes/native-host'
 import type { RunRef, RunServices } from '../../worker/protocol'
 import { handOff, type Delegation } from '../sessions/delegation'
 import type { Lifecycle } from '../agents/lifecycle'
@@ -22,6 +22,9 @@ import type { Mailbox } from '../teams/mailbox'
 import type { TaskBoard } from '../teams/task-board'
 import type { Teams } from '../teams/teams'
 import type { Dispatcher } from './dispatcher'
+
+/** Rules, trust and files can change while a call waits for a checkpoint or a full disk, so it is then judged again. */
+const JUDGEMENT_LIFE_MS = 500
 
 export interface NativeDependencies {
   store: Store
@@ -92,6 +95,17 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
     }
   }
 
+  /** A call that has none takes the long way, where the failure becomes its result. */
+  async function hasCheckpoint(run: Run, { calls: opened, onlyReads }: Opening): Promise<boolean> {
+    try {
+      await deps.checkpoints.beforeActing(run, { onlyReads })
+      for (const { reach } of opened) if (reach) await deps.checkpoints.cover(run, reach)
+      return true
+    } catch {
+      return false
+    }
+  }
+
   return {
     catchUp(ref, seq) {
       const run = runs.current(ref)
@@ -102,15 +116,15 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
     },
     async commitReply(ref, seq, ticketId, report, opening) {
       const start = async (): Promise<{ news: News; hasStarted: boolean }> => {
-        const hasCalls = opening.calls.length > 0
-        if (hasCalls) await deps.checkpoints.beforeActing(runs.current(ref), { onlyReads: opening.onlyReads })
-        for (const { reach } of opening.calls)
-          if (reach) await deps.checkpoints.cover(runs.current(ref), reach)
+        const isReady = opening.calls.length > 0 && (await hasCheckpoint(runs.current(ref), opening))
         const made = report.entries.flatMap((entry) => (entry.kind === 'reply' ? callsOf(entry) : []))
         return store.grouped(() => {
           const run = runs.current(ref)
           const news = newsFor(run, store.transcripts.after(run.agent.id, seq))
-          const holds = hasCalls && isDeepStrictEqual(news.permissions, opening.permissions)
+          const holds =
+            isReady &&
+            Date.now() - opening.judgedAt < JUDGEMENT_LIFE_MS &&
+            isDeepStrictEqual(news.permissions, opening.permissions)
           return { news, hasStarted: holds && calls.startAsMade(run.agent, opening.calls, made) }
         })
       }

@@ -84,7 +84,7 @@ function placed(agent: AgentRun, made: ToolCall, tool: Tool, state: PermissionSt
   // A replay has the folder of its first attempt, wherever the shell has gone since.
   const folder = state.replayed ? null : agent.conversation.shellFolder
   const expanded = withHomeExpanded({ ...made, name: tool.name }, agent.session.profile.home)
-  return inSandboxTmp(agent, inShellFolder(expanded, folder))
+  return inSandboxTmp(agent, inShellFolder(expanded, folder), state)
 }
 
 async function judgeCall(

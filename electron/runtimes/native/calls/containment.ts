@@ -8,11 +8,12 @@ import type { Policy } from '../../../permissions/policy'
 import { isExcluded } from '../../../permissions/sandbox/rules'
 import { runProcess, type RunOptions, type RunResult } from '../../../platform/processes/run-process'
 import { bashArguments } from '../../../platform/processes/shell'
+import type { PermissionState } from '../../native-host'
 import type { AgentRun } from '../agent-run'
 import type { Blockage } from '../sandbox'
 import type { CommandSandbox } from '../tools/tool'
 import { pathOf, withPath } from './paths'
-import { currentPolicy } from './policy'
+import { policyOf } from './policy'
 
 /** Where a call's command runs. Undefined for another call, or where there is no choice to make. */
 export function placementOf(
@@ -51,12 +52,16 @@ export async function editOptionsFor(
 }
 
 /** The file tools mean the same `/tmp` as the commands do. */
-export async function inSandboxTmp(agent: AgentRun, call: ToolCall): Promise<ToolCall> {
+export async function inSandboxTmp(
+  agent: AgentRun,
+  call: ToolCall,
+  state: PermissionState,
+): Promise<ToolCall> {
   const { session } = agent
   const written = pathOf(call)
   if (!session.profile.sandbox.enabled || !written || !/^\/tmp(?:\/|$)/.test(written)) return call
   const sandbox = await session.sandbox()
-  const path = await sandbox.hostPathOf(resolve(written), await currentPolicy(agent), session.profile)
+  const path = await sandbox.hostPathOf(resolve(written), policyOf(agent, state), session.profile)
   return path === resolve(written) ? call : withPath(call, () => path)
 }
 

@@ -24,6 +24,7 @@ export async function judgeOpening(
     opening: {
       calls: allowed.map((each) => startOf(agent, each)),
       permissions,
+      judgedAt: Date.now(),
       onlyReads: allowed.every(({ call }) => onlyReads(agent, call)),
     },
   }

@@ -116,8 +116,9 @@ async function begin(
   tool: Tool | undefined,
 ): Promise<AuthorizedCall | undefined> {
   const { host, session } = agent
-  const refreshed = session.refreshSettings()
-  const [state] = await Promise.all([host.permissionState(call.id, onlyReads(agent, call)), refreshed])
+  // This may wait for a checkpoint, so the rules are read after it.
+  const state = await host.permissionState(call.id, onlyReads(agent, call))
+  await session.refreshSettings()
   if (state.handedOver) {
     await host.awaitResult(call.id)
     return undefined
