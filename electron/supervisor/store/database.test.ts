@@ -56,6 +56,20 @@ test('writes that come together share a commit, are announced after it, and fail
   expect(heard).toEqual(['a with ab', 'b with ab', 'c with abc', 'd with abcd'])
 })
 
+test('a query has one plan for all values, so that it is not planned again at each call', () => {
+  const db = open(scratchPath(), [FIRST, "CREATE INDEX oaks ON notes (text) WHERE text >= 'oak'"])
+  const planOf = (sql: string, ...params: unknown[]) =>
+    db.all(`EXPLAIN SELECT * FROM notes ${sql}`, ...params)
+  expect(planOf('WHERE text >= ?', 'oak')).toEqual(planOf('WHERE text >= ?', 'ash'))
+  expect(planOf('WHERE text >= @text', { text: 'oak' })).toEqual(
+    planOf('WHERE text >= @text', { text: 'ash' }),
+  )
+  expect(planOf('LIMIT ?', 1n)).toEqual(planOf('LIMIT ?', 2n))
+  // Without the space, the parameter is left bare.
+  expect(planOf('WHERE text >=?', 'oak')).not.toEqual(planOf('WHERE text >=?', 'ash'))
+  expect(planOf('LIMIT  ?', 1n)).not.toEqual(planOf('LIMIT  ?', 2n))
+})
+
 test('a migration that fails leaves the database at its old version', () => {
   const path = scratchPath()
   open(path, [FIRST])
