@@ -1,14 +1,16 @@
 import { expect } from '@playwright/test'
 import { runMany } from '#testing/probes'
-import { expectAccessible, test } from './fixture'
+import { expectAccessible, recordNotifications, test } from './fixture'
 import { button, row, selectedRow, transcript } from './window'
 
 test('finished sessions load as they are needed, and none seems lost meanwhile', async ({ page, open }) => {
+  const notices = await recordNotifications(page)
   const treeline = await open({})
   await page.goto('about:blank')
   const oldest = await treeline.run('Fell the larch')
   const woken = await treeline.run('Plant the elm')
-  await runMany(treeline, 108)
+  const renamed = await treeline.run('Prune the ash')
+  await runMany(treeline, 107)
   const heading = page.locator('.tree-heading', { hasText: 'Done' })
   const tree = page.getByRole('tree')
   const more = page.locator('.tree-more')
@@ -39,8 +41,11 @@ test('finished sessions load as they are needed, and none seems lost meanwhile',
   await expect(more).toHaveText(/5\d more…/)
   await expectAccessible(page)
 
+  // Both come into the window now, but only one has finished anew.
+  await treeline.client.call('sessions.update', { id: renamed.id, title: 'Leave the ash' })
   await treeline.client.call('agents.send', { id: woken.id, text: 'Again' })
   await treeline.settled(woken.id)
+  await expect.poll(notices.shown).toEqual(['Finished: Plant the elm | Done.'])
   await tree.press('Home')
   await expect(selectedRow(page)).toContainText('Plant the elm')
   await expect(heading).toContainText('110')

@@ -16,6 +16,8 @@ import type { Spending } from './usage'
 export const MAX_FRAME_BYTES = 32 * 1024 * 1024
 /** How many finished sessions a window or another machine asks for at first. */
 export const PAGE_SESSIONS = 50
+/** For when all are wanted. The supervisor answers others between two pages. */
+export const LARGE_PAGE_SESSIONS = 4 * PAGE_SESSIONS
 /** The last time that a date can hold. The first page starts before it. */
 export const END_OF_TIME = 8.64e15
 

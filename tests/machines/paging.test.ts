@@ -10,7 +10,7 @@ const idsOf = ({ sessions }: Pick<Rows, 'sessions'>) => sessions.map(({ id }) =>
 networkTest(
   'a machine sends a page of its finished sessions, and the rest are there when asked for',
   async () => {
-    const { desk, remote } = await deskWithMachine()
+    const { desk, remote, host } = await deskWithMachine()
     const { client } = desk
     await client.call('machines.remove', { name: 'build' })
     const old = await runMany(remote, 12)
@@ -35,7 +35,6 @@ networkTest(
     expect(introduction.totals).toEqual({ build: 62 })
 
     const { id, leadId } = old[0]!
-    expect(await client.call('sessions.list', {})).toHaveLength(62 + own.length)
     expect(await client.call('sessions.wait', { ids: [id.slice(0, 8)] })).toMatchObject([
       { id, machine: 'build' },
     ])
@@ -54,6 +53,18 @@ networkTest(
     await expect.poll(() => changes.findLast(({ since }) => since)?.sessions).toHaveLength(PAGE_SESSIONS + 1)
     await untilMachineIs(desk, 'connected')
     expect(changes.flatMap(({ archived = [] }) => archived)).toEqual([])
+
+    // A machine that hangs holds up neither the list nor the pages, and what it owes comes when it can.
+    await host.cut()
+    const list = await client.ask('sessions.list', {})
+    expect([list.result.length, list.unanswered]).toEqual([PAGE_SESSIONS + 2, ['build']])
+    expect(await client.call('overview.page', { before: Date.now() })).toMatchObject({ since: 0 })
+    expect(await client.call('machines.list', {})).toMatchObject([
+      { state: 'connected', why: { code: 'machine.slow' } },
+    ])
+    await host.mend()
+    await expect.poll(() => changes.findLast(({ totals }) => totals)?.sessions).toHaveLength(62)
+    expect(await client.call('sessions.list', {})).toHaveLength(62 + own.length)
 
     const first = await client.call('overview.subscribe', { finished: 20 })
     expect(first.totals).toEqual({ '': own.length, build: 62 })

@@ -1,10 +1,10 @@
 import { once } from 'node:events'
 import type { ArchiveFilter, ArchivePage, Facets } from '#shared/archive'
-import { codedOf, invalid, isOffline, notFound, TreelineError } from '#shared/errors'
+import { codedOf, invalid, notFound, TreelineError } from '#shared/errors'
 import type { AgentId } from '#shared/ids'
 import { pathOn } from '#shared/machines'
 import type { CheckedParams, Method, Results } from '#shared/methods'
-import type { Answered } from '#shared/protocol'
+import { END_OF_TIME, type Answered } from '#shared/protocol'
 import type { Session } from '#shared/sessions'
 import { oneLine } from '#shared/text'
 import { isRecord } from '#shared/validation'
@@ -14,8 +14,8 @@ import { isKnown } from '../server/lookup'
 import type { Ask, Caller, CheckedRequest } from '../server/router'
 import type { Store } from '../store/store'
 import { combineCosts, combineFacets, combineHits, combinePages, combineUsage, type Answer } from './combine'
-import type { Link } from './link'
-import { PATIENCE_MS, type Machines } from './machines'
+import { PATIENCE_MS, type Link } from './link'
+import type { Machines } from './machines'
 import { pageOf } from './pages'
 import { Subscriptions } from './subscriptions'
 
@@ -148,20 +148,18 @@ export class Gateway {
   async #holding(id: string, links: Link[]): Promise<Link[]> {
     const found: Link[] = []
     const isWhole = Promise.withResolvers<undefined>()
-    const asking = this.#gather(async (ask, link) => {
-      const match = await ask('peer.find', { id })
+    const asking = links.map(async (link) => {
+      const match = (await link.promptly(() => link.call('peer.find', { id }))) ?? 'none'
       if (match !== 'none') found.push(link)
       if (match === 'whole') isWhole.resolve(undefined)
-    }, links)
-    await Promise.race([asking, isWhole.promise])
+    })
+    await Promise.race([Promise.allSettled(asking), isWhole.promise])
     return found
   }
 
   /** Asks the other machines at once. */
-  async #gather<Result>(
-    question: (ask: Ask, link: Link) => Promise<Result>,
-    links = this.#machines.links,
-  ): Promise<Gathered<Result>> {
+  async #gather<Result>(question: (ask: Ask, link: Link) => Promise<Result>): Promise<Gathered<Result>> {
+    const { links } = this.#machines
     const answers = new Map<Link, Result>()
     const signal = AbortSignal.timeout(PATIENCE_MS)
     const asking = links.map(async (link) => {
@@ -225,15 +223,12 @@ export class Gateway {
           (all) => newestFirst([...all, ...mirrored()]),
         )
       await this.#machines.tried()
-      // A whole mirror answers at no cost. A long list takes its time, so the others are waited for while connected.
-      const asking = this.#machines.links.filter(isPaged).map((link) =>
-        link.call('sessions.list', params).catch((error: unknown) => {
-          if (isOffline(error)) return []
-          throw error
-        }),
-      )
-      const lists = await Promise.all([here('sessions.list', params), ...asking])
-      return { result: newestFirst([...lists, ...mirrored()]), unanswered: this.#machines.absent }
+      await this.#machines.loadPages(END_OF_TIME, Infinity)
+      const missing = this.#machines.links.filter((link) => !link.isAnswering || isPaged(link))
+      return {
+        result: newestFirst([await here('sessions.list', params), ...mirrored()]),
+        unanswered: missing.map(({ name }) => name),
+      }
     },
     'inbox.list': async (params, here) => {
       // The mirrors answer at no cost, but just after a start they are still being filled.

@@ -7,6 +7,7 @@ import { coded, word, type Coded } from '#shared/language/coded'
 import type { Machine, MachineAddress, MachineState } from '#shared/machines'
 import { METHODS, type Method, type Params, type Results } from '#shared/methods'
 import {
+  LARGE_PAGE_SESSIONS,
   PAGE_SESSIONS,
   type EventFrame,
   type Page,
@@ -23,6 +24,8 @@ import { Peer } from './peer'
 import type { Shapes } from './shapes'
 import { MachineFault } from './ssh'
 
+/** How long an answer for all machines waits for one whose connection has not been given up yet. */
+export const PATIENCE_MS = 2000
 const FIRST_RETRY_MS = 250
 /** A command that is sent again later than this would come as a surprise. */
 const RESEND_MS = 60_000
@@ -102,6 +105,11 @@ export class Link extends EventEmitter<LinkEvents> {
     return this.#peer !== undefined
   }
 
+  /** Connected, and not overdue with an answer. */
+  get isAnswering(): boolean {
+    return this.isConnected && !this.#why
+  }
+
   /** Tells one run of its supervisor from any other. */
   get run(): string | undefined {
     return this.#known?.run
@@ -135,34 +143,50 @@ export class Link extends EventEmitter<LinkEvents> {
     return this.#known?.totals[''] ?? 0
   }
 
-  /** The mirror may lack the sessions that finished before this time. 0 if there is nothing more to be had. */
+  /** The mirror may lack the sessions that finished before this time. 0 if there is no more to be had for now. */
   get since(): number {
-    return (this.#peer && this.#known?.since) ?? 0
+    return this.isAnswering ? (this.#known?.since ?? 0) : 0
   }
 
   get page(): Page {
     return { ...this.rows, since: this.since }
   }
 
-  /** All that it holds, for the clients that were following before it connected. */
+  /** All that it holds, for the clients that were following while it did not answer. */
   get introduction(): RowChange {
     return { ...this.page, totals: { [this.name]: this.total } }
   }
 
-  /** Fills the mirror so that it holds this many of the sessions that finished before a time. */
+  /**
+   * Fills the mirror so that it holds this many of the sessions that finished before a time. It goes in steps, so that
+   * a machine with much to send is not taken for one that hangs.
+   */
   async loadPage(before: number, finished: number): Promise<void> {
-    const { since, run } = this
-    if (since === 0) return
-    const missing =
-      finished - finishedIn(this.rows, before).filter(({ updatedAt }) => updatedAt >= since).length
-    if (missing <= 0) return
-    try {
-      const page = await this.call('overview.page', { before: since, finished: missing })
-      this.mirror.apply(page)
-      if (this.#known && this.run === run && this.since === since) this.#known.since = page.since
-    } catch (error) {
-      if (!isOffline(error)) throw error
+    while (this.since > 0) {
+      const held = finishedIn(this.rows, before).filter(({ updatedAt }) => updatedAt >= this.since).length
+      const count = Math.min(finished - held, LARGE_PAGE_SESSIONS)
+      if (count <= 0 || !(await this.promptly(() => this.#loadNext(count)))) return
     }
+  }
+
+  /** Undefined if the machine is offline or slow. A slow one is not waited for again until it has answered. */
+  async promptly<Result>(ask: () => Promise<Result>): Promise<Result | undefined> {
+    if (this.#why) return undefined
+    const overdue = Promise.withResolvers<undefined>()
+    const timer = setTimeout(() => {
+      if (this.#peer) this.#enter('connected', coded('machine.slow'))
+      overdue.resolve(undefined)
+    }, PATIENCE_MS)
+    const answer = ask().finally(() => {
+      clearTimeout(timer)
+      if (!this.#peer || !this.#why) return
+      this.#enter('connected', null)
+      this.emit('rows', this.introduction)
+    })
+    return Promise.race([answer, overdue.promise]).catch((error: unknown) => {
+      if (!isOffline(error)) throw error
+      return undefined
+    })
   }
 
   /** Through the mirror, so that a client is told when the session goes offline or its machine is removed. */
@@ -175,7 +199,7 @@ export class Link extends EventEmitter<LinkEvents> {
 
   /** Forgets all but a first page and the `held` sessions. No client may be following. */
   trim(held: readonly string[]): void {
-    if (!this.#peer || !this.#known) return
+    if (!this.isAnswering || !this.#known) return
     const { sessions, since } = pageOf([this.page], { finished: PAGE_SESSIONS, held })
     this.mirror.keepOnly(new Set(sessions.map(({ id }) => id)))
     this.#known.since = since
@@ -268,6 +292,15 @@ export class Link extends EventEmitter<LinkEvents> {
     await this.#running
   }
 
+  /** Says whether that led any further back. */
+  async #loadNext(finished: number): Promise<boolean> {
+    const { since, run } = this
+    const page = await this.call('overview.page', { before: since, finished })
+    this.mirror.apply(page)
+    if (this.#known && this.run === run && this.#known.since === since) this.#known.since = page.since
+    return page.since < since
+  }
+
   async #returns(signal: AbortSignal): Promise<boolean> {
     const until = { signal: AbortSignal.any([signal, this.signal]) }
     if (!this.#peer) await once(this, 'connected', until).catch(() => undefined)
@@ -329,8 +362,8 @@ export class Link extends EventEmitter<LinkEvents> {
     this.#connectedAt = performance.now()
     this.#starts = true
     this.#lastSeenAt = undefined
-    this.emit('rows', { ...this.introduction, items, archived, deleted })
     this.#enter('connected', null)
+    this.emit('rows', { ...this.introduction, items, archived, deleted })
     this.emit('connected')
     this.emit('tried')
   }

@@ -13,11 +13,8 @@ import type { SettingsFile } from '../settings/settings'
 import type { LastSeen } from '../store/machines'
 import type { Store } from '../store/store'
 import { installBuild } from './install'
-import { Link, type LinkHost } from './link'
+import { Link, PATIENCE_MS, type LinkHost } from './link'
 import type { Shapes } from './shapes'
-
-/** How long an answer for all machines waits for one whose connection has not been given up yet. */
-export const PATIENCE_MS = 2000
 
 interface Dependencies {
   store: Store
@@ -66,9 +63,9 @@ export class Machines extends EventEmitter<{ rows: [RowChange]; status: [] }> {
     return this.links.map(({ machine }) => machine)
   }
 
-  /** The names of those that are not connected. */
+  /** The names of those that are not connected, or slow to answer. */
   get absent(): string[] {
-    return this.links.filter(({ isConnected }) => !isConnected).map(({ name }) => name)
+    return this.links.filter(({ isAnswering }) => !isAnswering).map(({ name }) => name)
   }
 
   /** What the mirrors hold. */

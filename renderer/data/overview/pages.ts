@@ -1,11 +1,8 @@
 import { useEffect } from 'react'
-import { PAGE_SESSIONS } from '#shared/protocol'
+import { LARGE_PAGE_SESSIONS, PAGE_SESSIONS } from '#shared/protocol'
 import { supervisor } from '../supervisor'
 import { withRows } from './overview'
 import { useOverview } from './store'
-
-/** For when all are wanted. The supervisor answers others between two pages. */
-const LARGE_PAGE = 4 * PAGE_SESSIONS
 
 let loading: Promise<void> | undefined
 
@@ -25,7 +22,7 @@ export function loadPage(finished = PAGE_SESSIONS): Promise<void> {
 
 /** Loads every session that has finished since a time, by default all. */
 export async function loadSince(time = 0): Promise<void> {
-  while (useOverview.getState().since > time) await loadPage(LARGE_PAGE)
+  while (useOverview.getState().since > time) await loadPage(LARGE_PAGE_SESSIONS)
 }
 
 /** Keeps those sessions loaded, unless `time` is null. Returns whether some are still missing. */

@@ -19,7 +19,7 @@ export function unloadedCount(overview: IndexedOverview): number {
   const machines =
     since > 0
       ? Object.keys(totals)
-      : app.machines.flatMap(({ name, state }) => (state === 'connected' ? [] : name))
+      : app.machines.flatMap(({ name, state, why }) => (state === 'connected' && !why ? [] : name))
   if (machines.length === 0) return 0
   const loaded = liveSessions(overview).filter(({ machine }) => machines.includes(machine ?? ''))
   return Math.max(

@@ -20,6 +20,7 @@ export const EN = {
     'The login to the jump host on the way to {{destination}} failed. Run "ssh {{destination}}" in a terminal for the details. {{cause}}',
   'machine.unreachable': 'Could not reach {{destination}}. {{cause}}',
   'machine.lost': 'The connection was lost.',
+  'machine.slow': 'It is slow to answer.',
   'machine.missing':
     'Treeline was not found on {{destination}}. Install this build there, or add it again with the command that starts it.',
   'machine.outdated': 'Treeline on {{destination}} is too old. Install this build there.',
@@ -67,6 +68,7 @@ export const KO: Partial<Record<keyof typeof EN, string>> = {
     '{{destination}}에 연결할 때 거치는 점프 호스트에 로그인하지 못했습니다. 자세한 내용은 터미널에서 "ssh {{destination}}" 명령으로 확인하세요. {{cause}}',
   'machine.unreachable': '{{destination}}에 연결하지 못했습니다. {{cause}}',
   'machine.lost': '연결이 끊어졌습니다.',
+  'machine.slow': '응답이 늦어지고 있습니다.',
   'machine.missing':
     '{{destination}}에서 Treeline을 찾지 못했습니다. 이 빌드를 설치하거나 Treeline을 시작하는 명령과 함께 다시 추가하세요.',
   'machine.outdated': '{{destination}}의 Treeline이 너무 오래되었습니다. 이 빌드를 설치하세요.',
