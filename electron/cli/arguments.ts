@@ -36,13 +36,10 @@ export function repeatable(
   return (text, earlier = []) => earlier.concat(parse(text))
 }
 
-export function fileOrJson(text: string): string {
-  return text.trimStart().startsWith('{') ? text : absolute(text)
-}
-
 /** The pipe that a shell makes of `<(command)` is this process's alone, so the supervisor gets its text. */
-export function fileOrPipeOrJson(text: string): string {
-  if (!/^\/(dev|proc\/self)\/(fd\/\d+|stdin)$/.test(text)) return fileOrJson(text)
+export function fileOrJson(text: string): string {
+  if (text.trimStart().startsWith('{')) return text
+  if (!/^\/(dev|proc\/self)\/(fd\/\d+|stdin)$/.test(text)) return absolute(text)
   const piped = decodeText(readFileSync(text))
   if (piped.trimStart().startsWith('{')) return piped
   throw new InvalidArgumentError('It must give a JSON object.')

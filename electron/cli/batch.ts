@@ -1,10 +1,14 @@
-import { readFile, stat } from 'node:fs/promises'
-import { posix, resolve } from 'node:path'
+import { createReadStream } from 'node:fs'
+import { stat } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { posix } from 'node:path'
 import { z } from 'zod'
 import { decodeText, lostCharacters } from '#shared/decode-text'
 import { messageOf } from '#shared/errors'
 import { MAX_FRAME_BYTES } from '#shared/protocol'
 import { messageSchema, type NewSession } from '#shared/session-options'
+import { resolveWritten } from '../platform/paths'
+import { readAtMost } from '../platform/text-file'
 import { chosenMachine } from './machine'
 import { refusal } from './output'
 
@@ -40,8 +44,8 @@ export async function readBatch(path: string, defaults: Defaults): Promise<NewSe
 }
 
 async function readText(path: string): Promise<string> {
-  if ((await stat(path)).size > MAX_FRAME_BYTES) throw new Error('The file is over the limit of 32 MB.')
-  const bytes = await readFile(path)
+  const tooLarge = (): Error => new Error('The file is over the limit of 32 MB.')
+  const bytes = await readAtMost(createReadStream(path), MAX_FRAME_BYTES, tooLarge)
   const text = decodeText(bytes)
   if (lostCharacters(text, bytes)) throw new Error('The file is not UTF-8. Save it as UTF-8.')
   return text
@@ -54,7 +58,7 @@ async function parseLine(text: string, defaults: Defaults): Promise<NewSession> 
   // That machine checks its own folders.
   if (chosenMachine() !== undefined)
     return { ...defaults, ...line.data, cwd: /^[/~]/.test(given) ? given : posix.join(defaults.cwd, given) }
-  const cwd = resolve(defaults.cwd, given)
+  const cwd = resolveWritten(given, defaults.cwd, homedir())
   const stats = await stat(cwd).catch(() => undefined)
   if (!stats?.isDirectory()) throw new Error(`There is no folder ${cwd}.`)
   return { ...defaults, ...line.data, cwd }

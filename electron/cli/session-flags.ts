@@ -9,7 +9,6 @@ import {
   absolute,
   countUpTo,
   fileOrJson,
-  fileOrPipeOrJson,
   parseNames,
   parseDollars,
   parseJsonObject,
@@ -78,11 +77,7 @@ export function addSessionFlags(command: Command): Command {
     .option('--fallback-model <models>', 'answer in turn while the model stays overloaded', parseNames)
     .option('--max-turns <count>', 'fail once the lead has made this many replies', countUpTo(1_000_000))
     .option('--append-system-prompt <text>', "add to the lead's system prompt")
-    .option(
-      '--settings <file-or-json>',
-      "settings that go before the user's and the project's",
-      fileOrPipeOrJson,
-    )
+    .option('--settings <file-or-json>', "settings that go before the user's and the project's", fileOrJson)
     .option('--json-schema <schema>', 'make the result JSON that fits this schema', parseJsonObject)
 }
 

@@ -57,6 +57,19 @@ test('piped or redirected text reaches the model as text, or is refused with its
   })
 })
 
+test('a pipe may stand for a batch or an MCP configuration, within the limit', async () => {
+  const treeline = await startTreeline({ homeFiles: { 'api/a.txt': '' } })
+  const run = async (line: string) => await shell(treeline, line).child
+  const [started, flooded, configured] = await Promise.all([
+    run(`treeline run --json --no-stdin --batch <(echo '{"prompt": "Hi", "cwd": "~/api"}')`),
+    run('head -c 40000000 /dev/zero | treeline run --batch /dev/stdin'),
+    run(`treeline run --json --no-stdin --mcp-config <(echo '{"mcpServers": {}}') Hi`),
+  ])
+  expect.soft(JSON.parse(started.stdout)).toMatchObject([{ cwd: join(treeline.home, 'api') }])
+  expect.soft(flooded.stderr).toContain('over the limit of 32 MB')
+  expect.soft(JSON.parse(configured.stdout)).toMatchObject({ state: 'completed' })
+})
+
 test('a slow command is waited for, a silent caller is not, and input that comes late fails', async () => {
   const reply = held(say('Fine.'))
   const treeline = await startTreeline({ scenes: { SLOW: [], SILENT: [], LATE: [reply.step] } })
