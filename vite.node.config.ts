@@ -53,6 +53,7 @@ export default defineConfig({
   },
   environments: {
     servers: bundle('servers', {
+      emptyOutDir: false,
       rolldownOptions: {
         input: {
           demo: 'electron/demo/main.ts',
@@ -74,7 +75,6 @@ export default defineConfig({
     // Apart from the rest, since a chunk that they shared would hold whatever any of them uses.
     commands: {
       ...bundle('commands', {
-        emptyOutDir: false,
         rolldownOptions: {
           input: { cli: 'electron/cli/main.ts', hook: 'electron/hook/main.ts' },
           treeshake: { moduleSideEffects: false },
@@ -91,7 +91,8 @@ export default defineConfig({
   builder: {
     sharedConfigBuild: true,
     async buildApp(builder) {
-      for (const name of ['servers', 'commands']) {
+      // The servers bring `build.json`, which says that the build is whole.
+      for (const name of ['commands', 'servers']) {
         const environment = builder.environments[name]
         if (environment) await builder.build(environment)
       }

@@ -43,8 +43,9 @@ async function build() {
   const sources = describeSources()
   rmSync(BUILT_FROM, { force: true })
   const env = { NODE_ENV: 'production', VITE_CONFIG_NATIVE_IGNORE_WARNING: 'true' }
-  await runQuietly('The build', 'vite', ['build', '--config', 'vite.node.config.ts'], env)
   await runQuietly('The build', 'electron-vite', ['build'], env)
+  // Last, since it writes the stamp on which a client that is already running would hand over to this build.
+  await runQuietly('The build', 'vite', ['build', '--config', 'vite.node.config.ts'], env)
   writeFileSync(BUILT_FROM, sources)
 }
 

@@ -99,6 +99,9 @@ describe('in a checkout', () => {
     expect(JSON.parse(stdout).word).toBe('later')
     expect(stderr).toBe('Building Treeline…')
     expect(await builds()).toBe(2)
+
+    await writeFiles(root, { 'tsconfig.base.json': '{}' })
+    expect((await launch()).stderr).toBe('Building Treeline…')
   })
 
   test('a failed build shows its error, and is tried again once mended', async () => {

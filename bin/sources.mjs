@@ -9,6 +9,9 @@ const SOURCE_FILES = [
   INSTALLED,
   'package.json',
   'package-lock.json',
+  'packaging/icon.png',
+  'tsconfig.json',
+  'tsconfig.base.json',
   'electron.vite.config.ts',
   'vite.node.config.ts',
   'protocol-schema.config.ts',
@@ -47,4 +50,3 @@ function sourcesIn(folder) {
       return entry.isDirectory() ? sourcesIn(path) : [path]
     })
 }
-

@@ -1,6 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { expect, test } from 'vitest'
+import { CHECKOUT } from '#testing/sandbox'
 import { startTreeline } from '#testing/vitest'
 
 const REPORTER = `
@@ -28,4 +29,10 @@ test('ls loads no schema, no Korean and none of the heavy parts of Node that it 
   expect(holding('list the sessions').map((path) => basename(path))).toEqual(['cli.js'])
   expect([holding('ZodError'), holding('세션')]).toEqual([[], []])
   expect(files!.reduce((bytes, path) => bytes + statSync(path).size, 0)).toBeLessThan(700_000)
+})
+
+test('a build gets its stamp last, so that no supervisor copies half of it under the new name', () => {
+  const { stamp } = JSON.parse(readFileSync(join(CHECKOUT, 'out/node/build.json'), 'utf8'))
+  for (const part of ['renderer/index.html', 'node/hook.js'])
+    expect(statSync(join(CHECKOUT, 'out', part)).mtimeMs).toBeLessThan(stamp)
 })
