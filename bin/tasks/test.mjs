@@ -12,8 +12,9 @@ import { lint } from './lint.mjs'
 const PROGRAMS = {
   tmux: 'tmux',
   gh: 'gh',
-  ...(process.platform === 'linux' && { bwrap: 'bubblewrap', socat: 'socat' }),
   ...(process.platform === 'linux' && {
+    bwrap: 'bubblewrap',
+    socat: 'socat',
     'dbus-daemon': 'dbus',
     busctl: 'systemd',
     'gnome-keyring-daemon': 'gnome-keyring',

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { fileURLToPath } from 'node:url'
+import { join } from 'node:path'
 import type { Client } from '#shared/client'
 import { TreelineError } from '#shared/errors'
 import { shortId } from '#shared/ids'
@@ -136,7 +136,7 @@ export function secondsUntil(deadline: number | undefined): number | undefined {
 }
 
 export function reach(): Promise<string> {
-  const script = fileURLToPath(new URL('supervisor.js', import.meta.url))
+  const script = join(import.meta.dirname, 'supervisor.js')
   return ensureSupervisor({ node: process.execPath, script, env: process.env })
 }
 

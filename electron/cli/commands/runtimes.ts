@@ -2,7 +2,7 @@ import type { RuntimeInfo } from '#shared/runtimes'
 import type { Command } from '../command'
 import { aimed, shellOn } from '../machine'
 import { report, styled, table, wantsJson, warn, type Line } from '../output'
-import { clientEnvironment, refuseInAgentShell, type Supervisor } from '../supervisor'
+import { clientEnvironment, type Supervisor } from '../supervisor'
 
 export function addRuntimesCommand(program: Command, supervisor: Supervisor): void {
   const env = clientEnvironment()
@@ -16,7 +16,6 @@ export function addRuntimesCommand(program: Command, supervisor: Supervisor): vo
     .description("install an agent's adapter into the data folder, with npm")
     .argument('<name>', 'claude-code or codex')
     .action(async (name: string) => {
-      refuseInAgentShell()
       if (process.stderr.isTTY && !wantsJson()) warn('Installing…')
       report(await supervisor.call('runtimes.install', { name, env }), (one) => runtimeTable([one]))
     })

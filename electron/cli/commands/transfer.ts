@@ -77,7 +77,7 @@ export function addTransferCommands(program: Command, supervisor: Supervisor): v
   program
     .command('export <session>')
     .description("write a session as JSONL in Claude Code's layout, or as Markdown")
-    .argument('<dir>', 'the folder to write into, on this machine', (dir) => resolve(absolute(dir)))
+    .argument('<dir>', 'the folder to write into, on this machine', (dir) => resolve(parsePath(dir)))
     .choice('--format <format>', 'what to write', EXPORT_FORMATS, 'jsonl')
     .examples('export 3f2a backup/projects', 'export 3f2a . --format md')
     .action(async (id: string, folder: string, { format }: { format: ExportFormat }) => {
