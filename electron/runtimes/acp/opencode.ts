@@ -27,7 +27,7 @@ const configSchema = z.looseObject({
   experimental: section.optional(),
 })
 
-const shellSchema = z.object({ shell: z.string().optional() })
+const settingsSchema = z.looseObject({ shell: z.string().optional() })
 
 /** The last stands for MCP tools, whose names join a server's and a tool's. */
 const GUARDED = ['bash', 'edit', 'webfetch', 'websearch', '*_*']
@@ -42,13 +42,21 @@ export async function askingFirst(
   const [name = '', ...args] = program.command.slice(0, at)
   if (at < 1 || ![name, ...args].some((word) => /opencode[^/\\]*$/i.test(word))) return { program }
 
-  // Added rules win over the user's own, so those are read and repeated after them.
   const options = { cwd, env: program.env, signal, timeoutMs: LIMITS.answerMs }
-  const { stdout, stderr } = await runProcess(name, [...args, 'debug', 'agent', 'build'], options)
-  const own = rulesSchema.safeParse(parse(stdout)).data?.permission
+  const unread = (output: string): Error =>
+    conflict('acp.unreadRules', { agent: program.title, output: tail(output.trim(), 2000) })
+  const debug = async <T>(schema: z.ZodType<T>, ...what: string[]): Promise<T> => {
+    const { stdout, stderr } = await runProcess(name, [...args, 'debug', ...what], options)
+    const { data } = schema.safeParse(parse(stdout))
+    if (!data) throw unread(stderr)
+    return data
+  }
+  // Neither answer holds the other. They are asked in turn, since two at once fail as OpenCode makes its database.
+  const { permission: own } = await debug(rulesSchema, 'agent', 'build')
+  const settings = await debug(settingsSchema, 'config')
   const config = configSchema.safeParse(parse(program.env.OPENCODE_CONFIG_CONTENT ?? '{}')).data
-  if (!own || !config)
-    throw conflict('acp.unreadRules', { agent: program.title, output: tail(stderr.trim(), 2000) })
+  if (!config) throw unread('')
+  // Added rules win over the user's own, so those are repeated after them.
   const rules = [
     ...GUARDED.map((permission): Rule => ({ permission, pattern: '*', action: 'ask' })),
     ...own.filter(({ permission, action }) => permission !== '*' || action !== 'allow'),
@@ -61,9 +69,7 @@ export async function askingFirst(
     ...config.agent?.[name],
     permission: { ...config.agent?.[name]?.permission, ...inOrder(added) },
   })
-  const settings: unknown = parse((await runProcess(name, [...args, 'debug', 'config'], options)).stdout)
-  const ownShell = shellSchema.safeParse(settings).data?.shell
-  const shell = await shellWithoutPassword(ownShell, program.env, join(filesFolder, 'shell'))
+  const shell = await shellWithoutPassword(settings.shell, program.env, join(filesFolder, 'shell'))
   const content = {
     ...config,
     ...(shell && { shell }),
