@@ -5,11 +5,12 @@ import { Mutex } from 'async-mutex'
 import { codedOf, TreelineError } from '#shared/errors'
 import { coded, joined, type Coded } from '#shared/language/coded'
 import { tail } from '#shared/text'
+import { linesOf } from '../../platform/lines'
 import { withoutEscapes } from '../../platform/processes/bounded-output'
 import { spawnGroup, type ProcessGroup } from '../../platform/processes/process-group'
+import type { Outcome } from '../host'
 import type { Program } from '../runtime'
 import { LIMITS } from './limits'
-import { linesOf } from '../../platform/lines'
 
 const STDERR_CHARS = 2000
 /** A small message costs more to handle than its size says. */
@@ -58,6 +59,11 @@ export class Connection {
       clearInterval(watch)
       connection.close(this.signal.reason)
     })
+  }
+
+  /** What its end means for a run, once `signal` has aborted. */
+  get ending(): Outcome {
+    return { phase: this.hasFailed ? 'failed' : 'stopped', why: codedOf(this.signal.reason) }
   }
 
   /** Does `work` after all that came before it, and before the next message is read. A throw ends the agent. */

@@ -6,24 +6,15 @@ import type {
 import { codedOf } from '#shared/errors'
 import { coded, type Coded } from '#shared/language/coded'
 import type { Offer } from '#shared/offer'
-import { parseCommand } from '#shared/slash-commands'
-import { notice, shownText, systemMessage, textOf, type MessageEntry } from '#shared/transcript'
+import { notice, shownText, systemMessage, type MessageEntry } from '#shared/transcript'
 import type { Host, Mail, Outcome, RunSettings, SessionHost, UsageReport, RunningCommand } from '../host'
 import type { AgentContext, Program, SessionContext } from '../runtime'
 import type { Connection } from './connection'
-import {
-  canSteer,
-  forksAtMessage,
-  inProtocolTerms,
-  reportsReading,
-  runsHooks,
-  type Activity,
-} from './extensions'
+import { forksAtMessage, inProtocolTerms, runsHooks, type Activity } from './extensions'
 import { LIMITS } from './limits'
-import { Offers, type Offered } from './offers'
 import type { Opened } from './open-session'
+import { Outbox } from './outbox'
 import { explain, outcomeOf } from './outcome'
-import { outgoing } from './outgoing'
 import { Recorder, type Run } from './recorder'
 import type { RequestContext } from './requests'
 import type { MadeToAsk } from './rules'
@@ -67,8 +58,7 @@ export class Conversation {
   readonly #lead: Recorder
   readonly #settings: Settings
   readonly #turns: Turns
-  readonly #offers: Offers
-  #hasPrompted = false
+  readonly #outbox: Outbox
   /** Set once the open turn has had a refusal that may end it. */
   #refusal: { goOn: Coded | undefined } | undefined
   #outcome: Outcome | undefined
@@ -92,7 +82,6 @@ export class Conversation {
       wake: (sessionId: string) => sessionHost.wake(session.rootId, sessionId),
     }
     this.#parts = parts
-    this.#offers = new Offers(reportsReading(offered))
     this.#lead = new Recorder(opened.sessionId, context)
     this.#settings = new Settings(connection, opened.sessionId, title, asking?.mode)
     this.#settings.learn(opened)
@@ -107,6 +96,7 @@ export class Conversation {
       isOccupied: () => !this.#lead.run || this.#lead.hasOpenCalls || this.subagents.areWorking,
       changed: () => this.#changed.resolve(undefined),
     })
+    this.#outbox = new Outbox({ ...parts, title, lead: this.#lead, turns: this.#turns })
     this.subagents = new Subagents(context, {
       ended: () => this.#turns.expect(),
       cancellable: () => this.sync.publish('stopChild'),
@@ -145,10 +135,8 @@ export class Conversation {
 
   /** How it ended, once its process is gone or going. */
   get ending(): Outcome | undefined {
-    const { signal, hasFailed } = this.#parts.connection
-    return signal.aborted
-      ? { phase: hasFailed ? 'failed' : 'stopped', why: codedOf(signal.reason) }
-      : undefined
+    const { connection } = this.#parts
+    return connection.signal.aborted ? connection.ending : undefined
   }
 
   close(): Promise<void> {
@@ -182,8 +170,7 @@ export class Conversation {
     } finally {
       clearTimeout(deadline)
       run.signal.removeEventListener('abort', interrupt)
-      // The supervisor settles those that the run leaves unread.
-      this.#offers.take()
+      this.#outbox.runEnded()
       this.#lead.detach(run)
       this.#closeWhenIdle()
     }
@@ -200,7 +187,7 @@ export class Conversation {
       if (!recorder) return
       if (update.sessionUpdate === 'subagent_update') return this.subagents.update(recorder, update)
       if (update.sessionUpdate === 'agent_message_chunk') await this.subagents.release(recorder)
-      if (isLead) await this.#followOffers(update)
+      if (isLead && (await this.#outbox.follow(update))) this.#changed.resolve(undefined)
       await recorder.record(update)
       if (isLead) await this.#learn(update)
     })
@@ -218,7 +205,7 @@ export class Conversation {
           notice('warning', coded('fallback.inAgent', { model, fallback })),
         )
       this.#output = activity.structured_output ?? this.#output
-      if (queuedId) await this.#markRead(this.#offers.report(queuedId, state))
+      if (queuedId) await this.#outbox.followQueue(queuedId, state)
       else if (state) this.#turns.reportState(state)
       if (!tasks) return
       const running = tasks
@@ -242,8 +229,8 @@ export class Conversation {
     const { host, signal } = run
     const { connection, agent } = this.#parts
     let { mail, settings } = await host.receive()
-    await this.sync.apply(host, settings, this.#hasPrompted || agent.outsideId !== null)
-    if (isResumed) await this.#prompt(run, systemMessage(coded('acp.goOn')))
+    await this.sync.apply(host, settings, this.#outbox.hasPrompted || agent.outsideId !== null)
+    if (isResumed) await this.#prompt(host, systemMessage(coded('acp.goOn')))
     let news: Promise<void> | undefined
     for (;;) {
       this.#changed = Promise.withResolvers()
@@ -253,8 +240,8 @@ export class Conversation {
         const taken = mail
         mail = undefined
         if (taken.message.kind !== 'message') continue
-        if (!this.#turns.isPrompted) await this.#prompt(run, taken.message, taken)
-        else if (!(await this.#steer(run, taken.message, taken))) mail = taken
+        if (!this.#turns.isPrompted) await this.#prompt(host, taken.message, taken)
+        else if (!(await this.#outbox.offer(host, taken.message, taken))) mail = taken
         continue
       }
       const outcome = this.#isAtWork ? undefined : await connection.inOrder(() => this.#finish(run))
@@ -273,7 +260,7 @@ export class Conversation {
   /** Whether a rewind has taken the agent out of this session. */
   isLeftBy({ outsideId }: AgentContext): boolean {
     return (
-      (this.#hasPrompted || this.#parts.agent.outsideId !== null) &&
+      (this.#outbox.hasPrompted || this.#parts.agent.outsideId !== null) &&
       outsideId !== this.#parts.opened.sessionId
     )
   }
@@ -282,67 +269,18 @@ export class Conversation {
     return this.#turns.isUnderWay(this.subagents.areWorking || this.#commands > 0) || this.#lead.hasOpenCalls
   }
 
-  /** A command is no steering, and a message that steers a turn that a refusal ends would end with it. */
-  #canTake({ message }: Mail): boolean {
-    if (!this.#turns.isPrompted) return true
-    const isCommand = message.kind === 'message' && parseCommand(textOf(message.content)) !== undefined
-    // A lead may wait for its subagents without a word.
-    const isTime = this.#offers.canFollow || this.subagents.areWorking
-    const isOpen = canSteer(this.#parts.offered) && this.#turns.isSteerable && isTime
-    return isOpen && !isCommand && !this.#refusal
-  }
-
-  /** Starts a turn. The message is stored as read before it is sent, so that no crash can send it twice. */
-  async #prompt({ host }: Run, message: MessageEntry, mail?: Mail): Promise<void> {
-    const { connection, offered, opened, program, history } = this.#parts
-    const { prompt, entries } = outgoing(message, offered, program.title)
-    if (!this.#hasPrompted) await host.remember({ outsideId: opened.sessionId })
-    const isRead = await connection.inOrder(() =>
-      this.#lead.write(async () => {
-        await this.#lead.flush(host)
-        return mail ? host.deliver(mail, entries) : host.append(entries).then(() => true)
-      }),
+  /** A message that steers a turn that a refusal ends would end with it. */
+  #canTake(mail: Mail): boolean {
+    return (
+      !this.#turns.isPrompted || (!this.#refusal && this.#outbox.canOffer(mail, this.subagents.areWorking))
     )
-    if (!isRead) return
-    this.#offers.prompted()
-    this.#turns.prompt(history && !this.#hasPrompted ? [{ type: 'text', text: history }, ...prompt] : prompt)
-    this.#hasPrompted = true
-    this.#lead.lastText = ''
+  }
+
+  async #prompt(host: Host, message: MessageEntry, mail?: Mail): Promise<void> {
+    const { program, extras } = this.#parts
+    if (!(await this.#outbox.prompt(host, message, mail))) return
     this.#output = undefined
-    if (program.reportsNoCost) await host.usage(this.#parts.extras.spending.unknown(this.#settings.model))
-  }
-
-  /** Offers a message to the open turn. False if it is back in the queue, for the next. */
-  async #steer({ host }: Run, message: MessageEntry, mail: Mail): Promise<boolean> {
-    const { connection, offered, program } = this.#parts
-    const { prompt, entries } = outgoing(message, offered, program.title)
-    if (!(await host.offer(mail))) return true
-    const offer = { mail, entries, isAccepted: false }
-    const takeIt = (): Offered[] => this.#offers.take((each) => each === offer)
-    this.#offers.add(offer)
-    offer.isAccepted = this.#turns.isPrompted && (await this.#turns.steer(prompt))
-    if (!offer.isAccepted) {
-      takeIt()
-      await host.putBack(mail)
-    } else if (!this.#turns.isPrompted) {
-      await connection.inOrder(() => this.#markRead(takeIt()))
-    }
-    return offer.isAccepted
-  }
-
-  async #followOffers(update: SessionUpdate): Promise<void> {
-    const couldFollow = this.#offers.canFollow
-    await this.#markRead(this.#offers.infer(update))
-    if (this.#offers.canFollow && !couldFollow) this.#changed.resolve(undefined)
-  }
-
-  async #markRead(offers: Offered[]): Promise<void> {
-    for (const { mail, entries } of offers) {
-      await this.#lead.write(async ({ host }) => {
-        await this.#lead.flush(host)
-        await host.deliver(mail, entries)
-      })
-    }
+    if (program.reportsNoCost) await host.usage(extras.spending.unknown(this.#settings.model))
   }
 
   async #endTurn(ending: Parameters<TurnEvents['ended']>[0]): Promise<void> {
@@ -354,10 +292,9 @@ export class Conversation {
       const { stopReason } = ending.response
       const used = extras.spending.turn(ending.response, this.#settings.model)
       if (used) await this.#host?.usage(used)
-      if (stopReason === 'end_turn') await this.#markRead(this.#offers.take(({ isAccepted }) => isAccepted))
+      if (stopReason === 'end_turn') await this.#outbox.turnCompleted()
       const refusal = stopReason === 'cancelled' ? this.#refusal : undefined
-      for (const { mail } of refusal ? this.#offers.takeDropped() : [])
-        await this.#lead.write(({ host }) => host.putBack(mail))
+      if (refusal) await this.#outbox.turnRefused()
       this.#outcome = stopReason === 'end_turn' || refusal ? undefined : outcomeOf(stopReason, '')
       if (used?.costUsd === null && session.options.maxBudgetUsd !== undefined)
         this.#outcome ??= { phase: 'failed', why: coded('acp.budgetUnheld', { agent: program.title }) }

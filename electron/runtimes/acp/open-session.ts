@@ -14,6 +14,7 @@ const MAX_HISTORY_CHARS = 200_000
 export interface Place {
   cwd: string
   additionalDirectories?: string[]
+  mcpServers: never[]
   _meta: Record<string, unknown>
 }
 
@@ -37,7 +38,7 @@ export async function initialize(connection: Connection, agent: string): Promise
 }
 
 export function newSession(connection: Connection, place: Place): Promise<Opened> {
-  return connection.promptly(connection.agent.request('session/new', paramsFor(place)))
+  return connection.promptly(connection.agent.request('session/new', place))
 }
 
 /** Undefined if the agent cannot, or no longer has the session. */
@@ -49,7 +50,7 @@ export async function reopenSession(
   place: Place,
 ): Promise<Opened | undefined> {
   const { agent } = connection
-  const params = { ...paramsFor(place), sessionId }
+  const params = { ...place, sessionId }
   const request = async (): Promise<Opened | undefined> => {
     if (how === 'fork')
       return can?.sessionCapabilities?.fork ? agent.request('session/fork', params) : undefined
@@ -75,10 +76,6 @@ export async function forkAtEnd(
   if (last?.kind !== 'reply' || !last.outside || !forksAtMessage(offered)) return undefined
   const _meta = { ...place._meta, ...forkPoint(last.outside.messageId) }
   return reopenSession(connection, offered, 'fork', last.outside.sessionId, { ...place, _meta })
-}
-
-function paramsFor(place: Place): Place & { mcpServers: never[] } {
-  return { ...place, mcpServers: [] }
 }
 
 /** An earlier conversation, for an agent that does not have it. Empty if there was none. */

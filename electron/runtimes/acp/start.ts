@@ -54,7 +54,12 @@ export async function startConversation(
     const profile =
       session.options.sandbox === undefined ? undefined : await loadProfile({ ...session, builtIns: [] })
     const _meta = sessionMeta(session.options, agent.kind === 'lead', profile?.sandbox)
-    const place = { cwd: agent.cwd, _meta, ...(addDirs?.length && { additionalDirectories: addDirs }) }
+    const place = {
+      cwd: agent.cwd,
+      mcpServers: [],
+      _meta,
+      ...(addDirs?.length && { additionalDirectories: addDirs }),
+    }
     const earlier = agent.outsideId ?? (agent.kind === 'fork' ? agent.parentOutsideId : agent.continues)
     const how = agent.outsideId ? 'resume' : 'fork'
     const entries = agent.outsideId ? [] : await sessionHost.entriesAfter(agent.id, 0)

@@ -6,7 +6,6 @@ import type {
   StateUpdate,
   SubagentUpdate,
 } from '@agentclientprotocol/sdk/unstable'
-import { codedOf } from '#shared/errors'
 import { coded, word } from '#shared/language/coded'
 import { oneLine } from '#shared/text'
 import { isLaunchReceipt } from '#shared/tool-calls'
@@ -58,7 +57,7 @@ export class Subagents {
     const { signal } = context.connection
     this.#ended = once(signal, 'abort')
     signal.addEventListener('abort', () => {
-      for (const child of this.#all.values()) child.endRun?.(this.#lost())
+      for (const child of this.#all.values()) child.endRun?.(context.connection.ending)
     })
   }
 
@@ -138,7 +137,7 @@ export class Subagents {
   async run(sessionId: string, run: Run): Promise<Outcome> {
     const { connection } = this.#context
     const child = this.#all.get(sessionId)
-    if (!child || connection.signal.aborted) return this.#lost()
+    if (!child || connection.signal.aborted) return connection.ending
     const { promise, resolve } = Promise.withResolvers<Outcome>()
     child.endRun = resolve
     child.recorder.attach(run)
@@ -241,11 +240,6 @@ export class Subagents {
     child.callId = undefined
     // An interrupt of the parent has closed the call already.
     if (callId) await parent.run?.host.finishCall(result(callId)).catch(() => undefined)
-  }
-
-  #lost(): Outcome {
-    const { signal, hasFailed } = this.#context.connection
-    return { phase: hasFailed ? 'failed' : 'stopped', why: codedOf(signal.reason) }
   }
 }
 
