@@ -1,9 +1,9 @@
 import { expect, type Page } from '@playwright/test'
 import { reply, toolResult, toolUse, user } from '#testing/claude-files'
-import { calls, say } from '../electron/demo/script'
+import { call, calls, say } from '../electron/demo/script'
 import { claudeSession, importFiles, listed, showArchive } from './archive-fixture'
 import { gate, test } from './fixture'
-import { button, pick, transcript } from './window'
+import { button, pick, row, transcript } from './window'
 
 const turns = Array.from({ length: 500 }, (_, n) => [
   user(`Question ${n}.`),
@@ -97,4 +97,28 @@ test('a streamed reply keeps its elements when it is stored, and its code follow
   await pick(page.getByLabel('Theme'), 'Dark')
   await button(page, 'Agents').click()
   await expect(transcript(page).locator('.hljs-keyword')).toHaveCSS('color', 'rgb(207, 166, 247)')
+})
+
+test('opening fills the pane, even one that was hidden, and leads to a card on an earlier page', async ({
+  page,
+  open,
+}) => {
+  const globs = Array.from({ length: 36 }, (_, n) => call('Glob', { pattern: `ring-${n}` }))
+  const treeline = await open({
+    scenes: { Search: [call('Bash', { command: 'touch a' }), ...globs, say('All found.')] },
+  })
+  await treeline.run('Search the rings', { name: 'Rings', permissionMode: 'dontAsk' })
+  await page.reload()
+  await expect(transcript(page)).toContainText('Search the rings')
+  await expect(button(page, 'Dismiss')).toBeInViewport()
+
+  await button(page, 'Dismiss').click()
+  await expect(button(page, 'Dismiss')).toBeHidden()
+  await page.setViewportSize({ width: 600, height: 900 })
+  await page.reload()
+  await expect(page.getByText('All found.').last()).toBeAttached()
+  await expect(page.locator('[data-seq]').last()).toBeHidden()
+  await row(page, 'Rings').click()
+  await expect(transcript(page)).toContainText('Search the rings')
+  await expect(transcript(page).getByText('All found.')).toBeInViewport()
 })

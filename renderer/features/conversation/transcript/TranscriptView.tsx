@@ -4,6 +4,7 @@ import {
   useEffect,
   useLayoutEffect,
   useMemo,
+  useRef,
   type KeyboardEvent,
   type MouseEvent,
   type ReactNode,
@@ -22,7 +23,7 @@ import { ItemCard } from '../../inbox/cards/ItemCard'
 import { AbandonedFold } from '../../rewind/controls'
 import { EntryView } from './EntryView'
 import { Jumps, type Destination } from './Jumps'
-import { HoldPlace, openCards, useSlidingWindow } from './sliding-window'
+import { HoldPlace, isNearStart, openCards, useSlidingWindow } from './sliding-window'
 import { followTranscript, loadEdge, useTranscript, useTranscriptFault } from './store'
 import { Tail } from './Tail'
 import { hasRow, isExcerpt } from './transcript'
@@ -77,13 +78,16 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
   // The end of an excerpt is not the transcript's end, so a page that is loaded after it is not followed.
   useLayoutEffect(() => (hasLater ? stopScroll : undefined), [hasLater, entries, stopScroll])
 
-  // An open card that is above the last screen is shown first.
+  // An open card is shown first. It moves up to its call if that is in one of the pages that opening loads.
+  const isOpening = useRef(true)
   useLayoutEffect(() => {
-    const [card] = scrollerRef.current ? openCards(scrollerRef.current) : []
-    if (!card) return
-    stopScroll()
-    card.scrollIntoView({ block: 'nearest' })
-  }, [scrollerRef, stopScroll])
+    const scroller = scrollerRef.current
+    if (target) isOpening.current = false
+    if (!isOpening.current || !scroller?.clientHeight) return
+    openCards(scroller)[0]?.scrollIntoView({ block: 'nearest' })
+    stopUnlessAtEnd()
+    isOpening.current = firstSeq > 1 && isNearStart(scroller)
+  }, [scrollerRef, firstSeq, target, stopUnlessAtEnd])
 
   // A fold opens downwards from where it was clicked.
   const handleClick = ({ target }: MouseEvent): void => {

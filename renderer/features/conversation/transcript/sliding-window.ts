@@ -41,6 +41,10 @@ const KEEP_SCREENS = 4
 /** Up to this many entries, none is dropped. */
 const FEW_ENTRIES = 120
 
+export function isNearStart({ scrollTop, clientHeight }: Element): boolean {
+  return scrollTop < clientHeight * LOAD_SCREENS
+}
+
 interface Loaded {
   entries: readonly Entry[]
   hasLater: boolean
@@ -58,7 +62,7 @@ export function useSlidingWindow(
   const load = useEffectEvent((scroller: HTMLElement) => {
     const reach = scroller.clientHeight * LOAD_SCREENS
     if (hasLater && distanceToEnd(scroller) < reach) loading.run(() => loadLater(agentId))
-    else if ((entries[0]?.seq ?? 1) > 1 && scroller.scrollTop < reach) loading.run(() => loadEarlier(agentId))
+    else if ((entries[0]?.seq ?? 1) > 1 && isNearStart(scroller)) loading.run(() => loadEarlier(agentId))
   })
 
   useEffect(() => {
@@ -77,9 +81,15 @@ export function useSlidingWindow(
   useEffect(() => {
     const scroller = scrollerRef.current
     if (!scroller) return
-    const onScroll = (): void => load(scroller)
-    scroller.addEventListener('scroll', onScroll, { passive: true })
-    return () => scroller.removeEventListener('scroll', onScroll)
+    const look = (): void => load(scroller)
+    // A pane that was hidden may hold too little to be scrolled.
+    const observer = new ResizeObserver(look)
+    observer.observe(scroller)
+    scroller.addEventListener('scroll', look, { passive: true })
+    return () => {
+      observer.disconnect()
+      scroller.removeEventListener('scroll', look)
+    }
   }, [scrollerRef])
 
   return loading
