@@ -63,7 +63,8 @@ test('an outside session offers what its agent does, and labels a subscriptionâ€
   await expect(composer(page)).toBeFocused()
   await expect(transcript(page)).toContainText('Surveyed.')
 
-  await button(transcript(page), 'Retry in foreground').click()
+  await expect(button(transcript(page), 'Retry in foreground')).toBeVisible()
+  await page.keyboard.press('Alt+r')
   await expect(page.getByLabel('Session permission mode')).toHaveText('Ask first')
   await expect(transcript(page)).toContainText('Done.')
 

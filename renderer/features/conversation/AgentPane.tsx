@@ -2,16 +2,19 @@ import { ArrowLeft, Ban, CircleAlert, PanelRight, Search } from 'lucide-react'
 import { useRef, type ReactNode } from 'react'
 import { useShallow } from 'zustand/shallow'
 import type { AgentId } from '#shared/ids'
-import type { Agent, Session } from '#shared/sessions'
+import { canBeRetried, type Agent, type Session } from '#shared/sessions'
 import { AgentTypeBadge, ColorMark, KindBadge, MachineBadge, SourceBadge } from '../../ui/badges'
 import { Banner } from '../../ui/Banner'
 import { Button, ToolbarButton } from '../../ui/Button'
 import { ErrorBoundary } from '../../ui/EmptyState'
 import { ErrorText } from '../../ui/Field'
+import { useAction } from '../../ui/hooks'
 import { STATE_LABELS } from '../../ui/labels'
 import { rich, t } from '../../ui/language'
 import { withTilde } from '../../ui/paths'
+import { useShortcut } from '../../ui/shortcuts'
 import { StateIcon, toneOf } from '../../ui/StateIcon'
+import { retryInForeground } from '../../data/actions'
 import { useConfigFolder, useConfigReport } from '../../data/config'
 import { useHome } from '../../data/machines'
 import { openAgent, showDetails, showTree } from '../../data/navigation'
@@ -24,6 +27,7 @@ import {
 } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
 import { AgentLink, Breadcrumb } from '../common/AgentLink'
+import { CommandError } from '../common/CommandError'
 import { ConfigNotices } from '../common/ConfigNotices'
 import { ConflictNotice } from '../common/Conflicts'
 import { headline } from '../inbox/cards/wording'
@@ -63,6 +67,7 @@ export function AgentPane({ agent, session, showsDetails }: AgentPaneProps): Rea
           <NeedsYouBelow agentId={agent.id} />
           {session.capabilities.message && <CommandList sessionId={session.id} />}
           {session.resumeCommand && <ResumeCommand command={session.resumeCommand} />}
+          <RetryKey agent={agent} session={session} />
           {!session.capabilities.message ? (
             <ContinueForm agent={agent} session={session} />
           ) : (
@@ -80,6 +85,15 @@ function SessionConfig({ session, isLead }: { session: Session; isLead: boolean 
   const { report, fault } = useConfigReport(cwd)
   if (!report) return <ErrorText>{fault}</ErrorText>
   return <ConfigNotices cwd={cwd} report={isLead ? report : { ...report, problems: [] }} />
+}
+
+function RetryKey({ agent, session }: { agent: Agent; session: Session }): ReactNode {
+  const { run, error } = useAction()
+  useShortcut('alt+r', () => {
+    if (agent.openDenials > 0 && canBeRetried(agent, session.capabilities))
+      run(() => retryInForeground(agent.id))
+  })
+  return <CommandError error={error} />
 }
 
 /** Points to a descendant that needs the user, since its ancestors only show as waiting. */
@@ -117,7 +131,7 @@ function AgentHeader({ agent, session, showsDetails }: AgentPaneProps): ReactNod
     agent.parentId ? shownStateOf(overview, agent) : shownSessionState(session),
   )
   return (
-    <header className="agent-header">
+    <header>
       <div className="agent-bar row">
         <span className="agent-back">
           <ToolbarButton icon={ArrowLeft} label={t('Back to the tree')} onClick={showTree} />

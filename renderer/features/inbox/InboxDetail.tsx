@@ -80,7 +80,7 @@ export function InboxDetail({ selection }: { selection: InboxSelection }): React
   )
 }
 
-/** The same command is another matter in another repository.  */
+/** The same command is another matter in another repository. */
 function Folder({ items }: { items: Items }): ReactNode {
   const project = useOverview((overview) => projectOf(overview, items))
   const home = useHome()

@@ -69,7 +69,7 @@ export function MergeDialog({ owner, worktree, commandCount, onClose, children }
             { branch: worktree.branch },
           )}
         </p>
-        <fieldset className="merge-choices" disabled={isUnderWay}>
+        <fieldset className="merge-choices stack" disabled={isUnderWay}>
           <MergeFields form={form} isSingle />
         </fieldset>
         {target === worktree.target && worktree.inheritedCommits > 0 && (

@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from 'react'
+import { useReducer, useState, type ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import type { MergeChoices, MergeDefaults } from '#shared/merging'
 import { Button } from '../../ui/Button'
@@ -26,7 +26,7 @@ export interface MergeForm {
 
 /** The choices of a merge, starting from the defaults of the agent's project. Null leaves each project to its own. */
 export function useMergeForm(id: AgentId | null, revision = 0, isOneTarget = true): MergeForm {
-  const [reloads, setReloads] = useState(0)
+  const [reloads, reload] = useReducer((count: number) => count + 1, 0)
   const { result: defaults, fault } = useQuery('merges.defaults', id && { id }, `${revision} ${reloads}`)
   const [edits, setEdits] = useState<Edits>({})
   const { squash = false, target = (isOneTarget && defaults?.target) || '' } = edits
@@ -38,7 +38,7 @@ export function useMergeForm(id: AgentId | null, revision = 0, isOneTarget = tru
     fault,
     edits,
     edit: (change) => setEdits((last) => ({ ...last, ...change })),
-    reload: () => setReloads(reloads + 1),
+    reload,
     choices: {
       squash,
       target: target === '' ? undefined : target,

@@ -17,7 +17,6 @@ import { MergeDialog } from '../merge/MergeDialog'
 import { MergeStatus } from '../merge/MergeStatus'
 
 type Action = WorktreeOutcome['action']
-type PutAway = Exclude<Action, 'merge'>
 
 const BUTTONS = [
   { action: 'merge', icon: GitMerge, name: t('Merge…') },
@@ -111,30 +110,19 @@ function IgnoredFiles({ worktree: { ignored, isForeign } }: { worktree: Worktree
   )
 }
 
-function wordingOf(
-  action: PutAway,
-  { branch }: WorktreeStanding,
-): Record<'title' | 'effect' | 'verb', string> {
-  switch (action) {
-    case 'keep':
-      return {
-        title: t('Keep the branch?'),
-        effect: t('Uncommitted work is committed on {{branch}}, and the worktree’s folder is removed.', {
-          branch,
-        }),
-        verb: t('Keep branch'),
-      }
-    case 'discard':
-      return {
-        title: t('Discard this work?'),
-        effect: t(
-          'The worktree and {{branch}} are removed. The work is first saved as a git ref, uncommitted and untracked files too.',
-          { branch },
-        ),
-        verb: t('Discard'),
-      }
-  }
-}
+const WORDING = {
+  keep: {
+    title: 'Keep the branch?',
+    effect: 'Uncommitted work is committed on {{branch}}, and the worktree’s folder is removed.',
+    verb: 'Keep branch',
+  },
+  discard: {
+    title: 'Discard this work?',
+    effect:
+      'The worktree and {{branch}} are removed. The work is first saved as a git ref, uncommitted and untracked files too.',
+    verb: 'Discard',
+  },
+} as const
 
 function Confirmation({
   agentId,
@@ -142,8 +130,8 @@ function Confirmation({
   action,
   onDone,
   onClose,
-}: Props & { action: PutAway; onClose: () => void }): ReactNode {
-  const { title, effect, verb } = wordingOf(action, worktree)
+}: Props & { action: keyof typeof WORDING; onClose: () => void }): ReactNode {
+  const { title, effect, verb } = WORDING[action]
   const isUnderWay = useRef(false)
 
   const finish = (): Promise<unknown> => {
@@ -161,13 +149,13 @@ function Confirmation({
 
   return (
     <ConfirmDialog
-      title={title}
-      confirmation={verb}
+      title={t(title)}
+      confirmation={t(verb)}
       isDanger={action === 'discard'}
       action={finish}
       onClose={close}
     >
-      <p>{effect}</p>
+      <p>{t(effect, { branch: worktree.branch })}</p>
       <IgnoredFiles worktree={worktree} />
     </ConfirmDialog>
   )

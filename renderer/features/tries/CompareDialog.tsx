@@ -1,5 +1,5 @@
 import { GitMerge } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { useReducer, useState, type ReactNode } from 'react'
 import type { SessionId } from '#shared/ids'
 import { describeOutcome } from '#shared/merging'
 import { runtimeTitle } from '#shared/runtimes'
@@ -28,8 +28,7 @@ const REFRESH_MS = 2000
 
 /** The tries of a group side by side: a column for each, and a row for each fact and each changed file. */
 export function CompareDialog({ session }: { session: Session }): ReactNode {
-  const [actions, setActions] = useState(0)
-  const refresh = (): void => setActions((count) => count + 1)
+  const [actions, refresh] = useReducer((count: number) => count + 1, 0)
   const revision = useRevision(session)
   const { result: tries = [], fault } = useQuery(
     'tries.compare',

@@ -1,19 +1,12 @@
 import { ArrowDownToLine, ArrowUp, Pause, Square } from 'lucide-react'
 import type { KeyboardEvent, ReactNode } from 'react'
 import { runtimeTitle } from '#shared/runtimes'
-import {
-  canBeRetried,
-  capabilitiesOf,
-  hasEnded,
-  isDelegate,
-  type Agent,
-  type Session,
-} from '#shared/sessions'
+import { capabilitiesOf, hasEnded, isDelegate, type Agent, type Session } from '#shared/sessions'
 import { Button, ToolbarButton } from '../../../ui/Button'
 import { useAction } from '../../../ui/hooks'
 import { t } from '../../../ui/language'
 import { useMenuCommand, useShortcut } from '../../../ui/shortcuts'
-import { haltAgent, retryInForeground } from '../../../data/actions'
+import { haltAgent } from '../../../data/actions'
 import { COMPOSER_ID, focusComposer, leaveOnKey } from '../../../data/focus'
 import { openAgent } from '../../../data/navigation'
 import { folderOf, isSubtreeBusy } from '../../../data/overview/queries'
@@ -45,9 +38,6 @@ function SubagentBar({ agent, session }: { agent: Agent; session: Session }): Re
     openAgent(session.leadId)
     focusComposer()
   }
-  useShortcut('alt+r', () => {
-    if (agent.openDenials > 0) run(() => retryInForeground(id))
-  })
   return (
     <>
       <CommandError error={error} />
@@ -78,8 +68,8 @@ function MessageBox({ agent, session }: { agent: Agent; session: Session }): Rea
   const control = useAction()
 
   const isRunning = !hasEnded(agent.state)
-  const isSubagent = isDelegate(agent)
-  const canGoToBackground = isRunning && isSubagent && !agent.background && session.capabilities.delegation
+  const canGoToBackground =
+    isRunning && isDelegate(agent) && !agent.background && session.capabilities.delegation
   const canStop = useOverview((overview) => isSubtreeBusy(overview, id))
 
   const interrupt = (): void => {
@@ -96,10 +86,6 @@ function MessageBox({ agent, session }: { agent: Agent; session: Session }): Rea
   // On macOS a text field has its own use for the key.
   useShortcut(canGoToBackground ? 'ctrl+b' : undefined, sendToBackground)
   useMenuCommand('send-to-background', sendToBackground)
-  useShortcut('alt+r', () => {
-    if (canBeRetried(agent, session.capabilities) && agent.openDenials > 0)
-      control.run(() => retryInForeground(id))
-  })
 
   return (
     <>

@@ -1,7 +1,7 @@
 import { Lock } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { TreelineError } from '#shared/errors'
-import { isDelegate, type Agent, type Session } from '#shared/sessions'
+import type { Agent, Session } from '#shared/sessions'
 import { Button } from '../../../ui/Button'
 import { useDraft } from '../../../ui/drafts'
 import { TextArea } from '../../../ui/Field'
@@ -9,8 +9,7 @@ import { useAction } from '../../../ui/hooks'
 import { t } from '../../../ui/language'
 import { typedPath, withTilde } from '../../../ui/paths'
 import { Select } from '../../../ui/Select'
-import { useShortcut } from '../../../ui/shortcuts'
-import { isAboutFolder, retryInForeground } from '../../../data/actions'
+import { isAboutFolder } from '../../../data/actions'
 import { COMPOSER_ID, focusComposer, leaveOnKey } from '../../../data/focus'
 import { useHome } from '../../../data/machines'
 import { openAgent } from '../../../data/navigation'
@@ -27,7 +26,6 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
   const draft = useDraft(agent.id)
   const [folder, setFolder] = useState<string>()
   const { run, pending, error } = useAction()
-  const retry = useAction()
   const { runtime, choices, choose } = useTakeover(session)
   const cwd = folder && typedPath(folder, home)
   // Install shows in place of this refusal.
@@ -49,13 +47,8 @@ export function ContinueForm({ agent, session }: { agent: Agent; session: Sessio
     })
   }
 
-  useShortcut('alt+r', () => {
-    if (isDelegate(agent) && agent.openDenials > 0) retry.run(() => retryInForeground(agent.id))
-  })
-
   return (
     <>
-      <CommandError error={retry.error} />
       {!wantsAdapter && <CommandError error={error} />}
       {runtime?.lacks === 'adapter' && (
         <RuntimeState runtime={runtime} heading={<strong>{runtime.title}</strong>} />

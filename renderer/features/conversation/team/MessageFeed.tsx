@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import type { AgentId } from '#shared/ids'
 import type { Agent, Session } from '#shared/sessions'
 import type { FeedMessage } from '#shared/teams'
+import { head } from '#shared/text'
 import { Age } from '../../../ui/Age'
 import { Button } from '../../../ui/Button'
 import { useDraft } from '../../../ui/drafts'
@@ -19,11 +20,6 @@ import { handleOf } from './board'
 
 /** The whole of a longer message is in its recipient's transcript. */
 const SHOWN_CHARS = 600
-
-function shortened(text: string): string {
-  if (text.length <= SHOWN_CHARS) return text
-  return `${text.slice(0, SHOWN_CHARS).replace(/\p{Surrogate}$/u, '')}…`
-}
 
 interface Props {
   session: Session
@@ -48,7 +44,7 @@ export function MessageFeed({ messages, ...team }: Props & { messages: readonly 
                 <Participant id={to} />
                 <Age since={at} />
               </p>
-              <Markdown>{shortened(text)}</Markdown>
+              <Markdown>{text.length > SHOWN_CHARS ? `${head(text, SHOWN_CHARS)}…` : text}</Markdown>
             </article>
           ))}
           {messages.length === 0 && <p className="muted">{t('No messages yet.')}</p>}

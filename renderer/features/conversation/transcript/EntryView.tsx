@@ -169,8 +169,6 @@ function Thinking({ id, children }: { id: string; children: string }): ReactNode
   )
 }
 
-/** Compactions, handoffs and forks change what the model sees. The transcript still shows everything. */
-
 function Compaction({ id, entry }: { id: string; entry: CompactionEntry }): ReactNode {
   if (entry.cleared)
     return <Marker icon={Eraser}>{t('Cleared: the agent knows nothing of the above')}</Marker>
@@ -211,6 +209,7 @@ function Inheritance({ entry }: { entry: InheritedEntry }): ReactNode {
   )
 }
 
+/** Where what the model sees has changed. The transcript still shows everything. */
 function Marker({ icon: Icon, children }: { icon: LucideIcon; children: ReactNode }): ReactNode {
   return (
     <p className="marker row" role="note">

@@ -28,12 +28,12 @@ export function Jumps({ agentId, scrollerRef, isAtEnd, error, onJump }: Props): 
     <div className="transcript-jump row">
       <ErrorText>{sayError(error)}</ErrorText>
       {!isAtEnd && (
-        <Button small icon={ArrowUpToLine} label={t('Go to the start')} onClick={() => onJump('start')} />
-      )}
-      {!isAtEnd && (
-        <Button small icon={ArrowDown} onClick={() => onJump('end')}>
-          {t('Latest')}
-        </Button>
+        <>
+          <Button small icon={ArrowUpToLine} label={t('Go to the start')} onClick={() => onJump('start')} />
+          <Button small icon={ArrowDown} onClick={() => onJump('end')}>
+            {t('Latest')}
+          </Button>
+        </>
       )}
       {count ? <ToCard scrollerRef={scrollerRef} count={count} onClick={() => onJump('card')} /> : null}
     </div>

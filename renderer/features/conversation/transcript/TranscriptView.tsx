@@ -61,7 +61,6 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
   const entries = useTranscript(agentId, (transcript) => transcript.entries) ?? NO_ENTRIES
   const hasLater = useTranscript(agentId, isExcerpt) ?? false
   const firstSeq = entries[0]?.seq ?? 1
-  const follower = useFollowEnd(entries)
   const {
     scrollRef: scrollerRef,
     contentRef,
@@ -69,7 +68,7 @@ function Scroller({ agentId }: TranscriptViewProps): ReactNode {
     returnToEnd,
     stopScroll,
     stopUnlessAtEnd,
-  } = follower
+  } = useFollowEnd(entries)
   const target = useSearchTarget(agentId, scrollerRef, entries, stopUnlessAtEnd)
   const loading = useSlidingWindow(agentId, scrollerRef, { entries, hasLater })
   const jumping = useAction()

@@ -16,7 +16,7 @@ export interface Transcript {
   items: ReadonlyMap<ItemId, Item>
   pending: readonly PendingMessage[]
   draft: Draft | null
-  /** What calls have printed, by call id, until a result holds that. An interrupted call's result does not. */
+  /** What calls have printed, by call id, until a result holds that. */
   outputs: ReadonlyMap<string, Output>
   jumps: readonly Jump[]
 }

@@ -100,7 +100,7 @@ function Confirmation({ items, proposal, onClose }: ConfirmationProps): ReactNod
   const { asShown, ...terms } = useTrustReview(needsTrust ? project : null)
   const isSteady = useSteady(terms.review?.digest)
   const isUnread = needsTrust && !(terms.review && isSteady)
-  const note = useDraft(items[0].id)
+  const note = useDraft(id)
   // The list may run off the screen, so a hasty Enter must not accept it.
   const hasGrants = Boolean(terms.review?.grants.length)
   const confirmRef = useRef<HTMLButtonElement>(null)
