@@ -169,6 +169,11 @@ export function gitPath(git: Git, name: string): Promise<string> {
   return git('rev-parse', '--path-format=absolute', '--git-path', name)
 }
 
+/** A pattern for this very path, as ignore files take them. No line of one can hold a line end. */
+export function patternFor(path: string): string {
+  return path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')
+}
+
 export async function isBare(git: Git): Promise<boolean> {
   return (await git('rev-parse', '--is-bare-repository')) === 'true'
 }

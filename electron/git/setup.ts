@@ -4,7 +4,7 @@ import type { Problem } from '#shared/definitions'
 import { conflict } from '#shared/errors'
 import { coded, joined, type Coded } from '#shared/language/coded'
 import { readText } from '../platform/text-file'
-import { entries, gitPath, isBare, type Git } from './git'
+import { entries, gitPath, isBare, patternFor, type Git } from './git'
 import { exists, gitFolderOf, readOptional, type Worktree } from './worktree'
 import { withLock } from '../platform/lock'
 
@@ -95,9 +95,7 @@ export async function copiedFiles(git: Git, { path, mainCheckout }: Worktree): P
 /** The worktree's branch may not ignore them yet, and the agent's own `git add` would then take them. */
 async function keepIgnored(git: Git, copied: string[]): Promise<void> {
   const untracked = new Set(await entries(git('ls-files', '-z', '--others', '--exclude-standard')))
-  const patterns = copied
-    .filter((file) => untracked.has(file))
-    .map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`)
+  const patterns = copied.filter((file) => untracked.has(file)).map((file) => `/${patternFor(file)}`)
   if (patterns.length === 0) return
   const exclude = await gitPath(git, 'info/exclude')
   await mkdir(dirname(exclude), { recursive: true })

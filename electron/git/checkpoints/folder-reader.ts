@@ -7,6 +7,7 @@ import writeFileAtomic from 'write-file-atomic'
 import { conflict, TreelineError } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
 import { isWithin } from '../../platform/paths'
+import { patternFor } from '../git'
 import { findProject, gitFoldersOf, realPathOf } from '../project'
 import { exists, readOptional } from '../worktree'
 import {
@@ -157,9 +158,7 @@ export class FolderReader {
     const { common } = await gitFoldersOf(index.top)
     const theirs = await readFile(join(common, 'info', 'exclude'), 'latin1').catch(() => '')
     const data = await realPathOf(this.#dataFolder)
-    const ours = isWithin(data, index.top)
-      ? `/${toRaw(relative(index.top, data)).replace(/[\\*?[]/g, '\\$&')}/`
-      : ''
+    const ours = isWithin(data, index.top) ? `/${patternFor(toRaw(relative(index.top, data)))}/` : ''
     const excludes = `${theirs}\n**/.claude/worktrees/\n${ours}\n`
     if (excludes === index.excludes) return
     await writeFile(join(index.gitFolder, 'info', 'exclude'), excludes, { encoding: 'latin1', mode: 0o600 })

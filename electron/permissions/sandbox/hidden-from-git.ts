@@ -1,8 +1,8 @@
-import { createHash, randomUUID } from 'node:crypto'
+import { hash, randomUUID } from 'node:crypto'
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, isAbsolute, join, relative } from 'node:path'
 import type { Environment } from '#shared/session-options'
-import { entries, gitIn, orUndefined, runWithStdin, type Git } from '../../git/git'
+import { entries, gitIn, orUndefined, patternFor, runWithStdin, type Git } from '../../git/git'
 import { exists } from '../../git/worktree'
 import { isWithin } from '../../platform/paths'
 import { accessAt, realPath, type Mount } from '../../platform/sandbox/mounts'
@@ -38,13 +38,11 @@ export async function hideFromGit(
     trackedAmong(git, hidden),
     ignoredEverywhere(git, mounts, env),
   ])
-  const ignore = [ignored, ...hidden.map((path) => `/${literal(path)}`)].join('\n')
+  const ignore = [ignored, ...hidden.map((path) => `/${patternFor(path)}`)].join('\n')
   const monitor = `printf 'sandbox\\0'; exec git -c core.fsmonitor=false ls-files -z -- ${hidden
     .map((path) => quoted(`:(exclude,literal)${path}`))
     .join(' ')}`
-  const name = createHash('sha256')
-    .update([ignore, monitor, ignored === undefined, tracked.length > 0].join('\0'))
-    .digest('hex')
+  const name = hash('sha256', [ignore, monitor, ignored === undefined, tracked.length > 0].join('\0'))
   const folder = join(views, name.slice(0, 16))
   const monitoring = { fsmonitor: `sh ${quoted(join(folder, 'monitor'))}`, untrackedCache: 'false' }
   const settings = {
@@ -59,7 +57,7 @@ export async function hideFromGit(
   })
   // It fails while another git holds the index, and then git in the sandbox only refuses the files.
   if (tracked.length > 0) await orUndefined(markUnchanged(monitored, tracked))
-  const key = `includeIf.gitdir:${literal(checkout.own)}.path`
+  const key = `includeIf.gitdir:${patternFor(checkout.own)}.path`
   return { folder, parameter: `${quoted(key)}=${quoted(join(folder, 'config'))}` }
 }
 
@@ -94,11 +92,6 @@ async function writeOnce(folder: string, files: Record<string, string>): Promise
   await mkdir(draft, { recursive: true })
   await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(draft, name), text)))
   await rename(draft, folder).catch(() => rm(draft, { recursive: true }))
-}
-
-/** A pattern of git's for this very path. */
-function literal(path: string): string {
-  return path.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')
 }
 
 function quoted(text: string): string {
