@@ -19,21 +19,6 @@ export class RequestSlots {
     return this.#taken === 0 && this.#queues.size === 0
   }
 
-  /** As `acquire`, but only if there is no need to wait. */
-  take(signal: AbortSignal): (() => void) | undefined {
-    if (!this.hasRoom || signal.aborted) return undefined
-    let holding = true
-    const release = (): void => {
-      signal.removeEventListener('abort', release)
-      if (holding) this.#taken--
-      holding = false
-      this.serve()
-    }
-    this.#taken++
-    signal.addEventListener('abort', release)
-    return release
-  }
-
   /** Gives the function that frees the slot. An abort frees it too, or gives up the place in the queue. */
   acquire(sessionId: SessionId, signal: AbortSignal): Promise<() => void> {
     return new Promise((resolve, reject) => {

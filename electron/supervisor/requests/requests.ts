@@ -80,14 +80,15 @@ export class Requests {
   }
 
   /** A ticket, unless `begin` would have anything to wait for or to ask. */
-  beginAtOnce(run: Run, options: RequestOptions): Ticket | undefined {
+  async beginAtOnce(run: Run, options: RequestOptions): Promise<Ticket | undefined> {
     const { handover, settings, budgets } = this.#deps
     const { sessionId } = run.agent
     if (handover.isRequested || !settings.hasBeenRead || !this.#slots.hasRoom) return undefined
     if (this.#pauses.holds(sessionId) || budgets.reasonToHold(sessionId)) return undefined
     const plan = this.#plan(run, options)
-    const release = plan && this.#backOff.admits(run, plan.route, undefined) && this.#slots.take(run.signal)
-    return release ? this.#issue(run, options, { ...plan, permit: undefined, release }) : undefined
+    if (!plan || !this.#backOff.admits(run, plan.route, undefined)) return undefined
+    const release = await this.#slots.acquire(sessionId, run.signal)
+    return this.#issue(run, options, { ...plan, permit: undefined, release })
   }
 
   #issue(run: Run, options: RequestOptions, admission: Admission): Ticket {

@@ -139,7 +139,7 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
         finishCall(deps, runs.current(ref), result)
         return newsFor(run, store.transcripts.after(run.agent.id, seq))
       })
-      return { news, ticket: news.mail ? undefined : requests.beginAtOnce(run, options) }
+      return { news, ticket: news.mail ? undefined : await requests.beginAtOnce(run, options) }
     },
     expectsWakeUp: (ref) => lifecycle.expectsWakeUp(runs.current(ref).agent.id),
 
