@@ -45,6 +45,8 @@ export interface Ticket extends Endpoint {
   modelId: string
   model: Model
   effort: Effort | null
+  /** The agent has a message to read, which may have come while it waited for the ticket. */
+  hasMail?: boolean
 }
 
 export interface RequestReport {

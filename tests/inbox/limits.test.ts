@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import type { Item, ReachedLimit } from '#shared/inbox'
-import { held, nextItem, spawn, statesOf } from '#testing/probes'
+import { heard, held, nextItem, spawn, statesOf } from '#testing/probes'
 import { spawnTreeline, startTreeline } from '#testing/vitest'
 import { call, calls, say } from '../../electron/demo/script'
 
@@ -95,7 +95,7 @@ test.each([
   expect((await treeline.settled(id)).state).toBe('completed')
 })
 
-test('pausing holds every request, across a restart, until the user resumes', async () => {
+test('pausing holds every request, across a restart, until the user resumes, and the next has what they said meanwhile', async () => {
   const first = held(list)
   const treeline = await startTreeline({ scenes: { GO: [first.step, say('Went on.')] } })
   const { id } = await treeline.start('GO')
@@ -107,8 +107,10 @@ test('pausing holds every request, across a restart, until the user resumes', as
   await treeline.restart()
   await expect.poll(activity).toBe('Paused with all sessions')
   expect(treeline.model.requests).toHaveLength(1)
+  await treeline.client.call('agents.send', { id, text: 'Leave the tests alone.' })
   await treeline.cli(['resume'])
   expect((await treeline.settled(id)).result).toBe('Went on.')
+  expect(heard(treeline, 'GO', 1)).toContain('Leave the tests alone.')
 })
 
 test('a daily budget holds as it is set, also between the old one and what was allowed', async () => {

@@ -20,7 +20,7 @@ import { textFrom } from './hooks/callbacks'
 import { startPendingMention } from './mentions'
 import { ContextOverflow, ThinkingRefused } from './model/failures'
 import { isThinking, toMessages } from './model/messages'
-import type { Reservation } from './model/model-client'
+import { MailWaiting, type Reservation } from './model/model-client'
 import { interpret } from './model/stop-reasons'
 import { leadChoices } from './lead-choices'
 import { systemPrompt, type SystemPrompt } from './prompts/system-prompt'
@@ -57,7 +57,7 @@ export async function runLoop(run: AgentRun, toolbox: Toolbox, first: News): Pro
   for (let ahead: Ahead = { news: first }; ;) {
     await conversation.read(ahead.news)
     const step = await stepBeforeRequest(run, toolbox, compactor, ahead)
-    if (step && ahead.reservation) await model.giveBack(ahead.reservation)
+    if (step && ahead.reservation) await model.giveBack(ahead.reservation.ticket)
     const taken = await (step ? step() : requestReply(run, toolbox, compactor, ahead))
     if (taken && 'phase' in taken) return taken
     ahead = taken ?? { news: await host.catchUp(conversation.lastSeq) }
@@ -192,6 +192,7 @@ async function requestReply(
     const { failure, isInvalid, overflowed } = await model.request({
       options: requestOptions(run),
       reservation,
+      yieldsToMail: !conversation.isPaused,
       build: (ticket) => model.encoder.encode(segment, history, segmentStart, ticket),
       settle: (answer, ticket) => interpret(answer, ticket.modelId, turn.invalidReplies),
       async commit(ticketId, report) {
@@ -205,6 +206,7 @@ async function requestReply(
     turn.invalidReplies = isInvalid ? turn.invalidReplies + 1 : 0
     return failure === undefined ? ahead : { phase: 'failed', why: failure }
   } catch (error) {
+    if (error instanceof MailWaiting) return undefined
     if (error instanceof ContextOverflow) return await compactor.compactAfterOverflow()
     const hasThinking = history
       .slice(segmentStart)

@@ -143,7 +143,10 @@ export function nativeServices(deps: NativeDependencies): Omit<RunServices, keyo
     },
     expectsWakeUp: (ref) => lifecycle.expectsWakeUp(runs.current(ref).agent.id),
 
-    beginRequest: (ref, options) => requests.begin(runs.current(ref), options),
+    async beginRequest(ref, options) {
+      const ticket = await requests.begin(runs.current(ref), options)
+      return { ...ticket, hasMail: store.mail.unread(ref.agentId, 1).length > 0 }
+    },
     responded(_ref, ticketId) {
       requests.responded(ticketId)
     },

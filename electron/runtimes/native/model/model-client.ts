@@ -24,9 +24,14 @@ export interface Reservation {
   options: RequestOptions
 }
 
+/** The request was not made, since the agent has a message to read first. */
+export class MailWaiting extends Error {}
+
 interface ModelRequest<T> {
   options: RequestOptions
   reservation?: Reservation
+  /** It throws `MailWaiting` rather than leave a message out. */
+  yieldsToMail?: boolean
   build: (ticket: Ticket) => Uint8Array
   /** What to make of the answer. Its entries commit together with its cost. */
   settle: (answer: ModelResponse, ticket: Ticket) => T
@@ -56,6 +61,10 @@ export class ModelClient {
   async request<T extends { entries: EntryBody[] }>(request: ModelRequest<T>): Promise<T> {
     for (let isRetry = false; ; isRetry = true) {
       const ticket = await this.#ticket(request.options, isRetry ? undefined : request.reservation)
+      if (ticket.hasMail && request.yieldsToMail) {
+        await this.giveBack(ticket)
+        throw new MailWaiting()
+      }
       const answer = new ModelResponse()
       let settled: T | undefined
       let failure: unknown
@@ -92,14 +101,14 @@ export class ModelClient {
     return { ...options, network, fallbacks: this.#fallbacks(options) }
   }
 
-  giveBack({ ticket }: Reservation): Promise<void> {
-    return this.#host.endRequest(ticket.id, { usage: null, entries: [] })
+  giveBack({ id }: Ticket): Promise<void> {
+    return this.#host.endRequest(id, { usage: null, entries: [] })
   }
 
   async #ticket(wanted: RequestOptions, reservation: Reservation | undefined): Promise<Ticket> {
     const options = this.routed(wanted)
     if (reservation && isDeepStrictEqual(reservation.options, options)) return reservation.ticket
-    if (reservation) await this.giveBack(reservation)
+    if (reservation) await this.giveBack(reservation.ticket)
     return this.#host.beginRequest(options)
   }
 
