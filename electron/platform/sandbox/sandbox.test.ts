@@ -1,11 +1,21 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { Sandbox } from './sandbox'
 import { Undoing } from './undoing'
+
+const keepBusy = (ms: number) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms)
 
 function scratch() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'treeline-test-')))
@@ -32,7 +42,7 @@ test.runIf(process.platform === 'linux')(
       env: { PATH: process.env.PATH },
       stdio: 'ignore',
     })
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 700)
+    keepBusy(700)
     await once(child, 'close')
     expect(await finish({ output: '', failed: true })).toEqual([
       { kind: 'write', path: join(folder, 'closed') },
@@ -57,3 +67,16 @@ test.each(['long after', 'long before'])(
     expect([existsSync(file), [...undoing.undone.keys()]]).toEqual([false, [file]])
   },
 )
+
+test('a file whose mount was lost is put back, however late this process reads the report', async () => {
+  const { folder, watch } = scratch()
+  const file = join(folder, 'config')
+  writeFileSync(file, 'own')
+  const undoing = new Undoing({ ...watch, paths: [], files: [file] })
+  keepBusy(20)
+  writeFileSync(file, 'planted')
+  keepBusy(600)
+  undoing.sawWrite(file)
+  await undoing.finish()
+  expect(readFileSync(file, 'utf8')).toBe('own')
+})

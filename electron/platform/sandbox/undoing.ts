@@ -11,6 +11,7 @@ import {
   type Stats,
 } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { performance } from 'node:perf_hooks'
 import { unlessThrown } from '#shared/errors'
 import { realPath } from './mounts'
 
@@ -43,12 +44,16 @@ export class Undoing {
   /** Each `.git` that the command wrote to, and whether it made that or moved it there. */
   readonly #repositories = new Map<string, { isNew: boolean; isChecked: boolean }>()
   /** Each of the files as it was, and when the command last went for it. */
-  readonly #originals = new Map<string, { content: Buffer; stats: Stats; triedAt?: number }>()
+  readonly #originals = new Map<
+    string,
+    { content: Buffer; stats: Stats; tried?: { from: number; to: number } }
+  >()
   /** The watched paths that the command has gone for by name, however long its write then takes. */
   readonly #named = new Set<string>()
   #repeats = 0
   #writingSince: number | undefined
   #lastWriteAt = 0
+  #busyAtLastLook = performance.eventLoopUtilization().active
   #checking = Promise.resolve()
   #timer: NodeJS.Timeout | undefined
   #lateTimer: NodeJS.Timeout | undefined
@@ -72,7 +77,11 @@ export class Undoing {
       this.#repositories.set(dotGit, { isNew, isChecked: false })
     }
     const original = this.#originals.get(path)
-    if (original) original.triedAt = Date.now()
+    if (original) {
+      // The report may have waited for as long as this process has been busy.
+      const busy = performance.eventLoopUtilization().active - this.#busyAtLastLook
+      original.tried = { from: Date.now() - busy - REPORT_DELAY_MS, to: Date.now() + REPORT_DELAY_MS }
+    }
     if (this.#expected.has(path)) this.#named.add(path)
     this.#lastWriteAt = Date.now()
     this.#writingSince ??= this.#lastWriteAt
@@ -82,7 +91,7 @@ export class Undoing {
 
   /** What was reported so far was bubblewrap's own work. */
   start(): void {
-    for (const original of this.#originals.values()) original.triedAt = undefined
+    for (const original of this.#originals.values()) original.tried = undefined
     this.#named.clear()
   }
 
@@ -97,6 +106,7 @@ export class Undoing {
 
   #look(): void {
     const since = this.#writingSince ?? Infinity
+    this.#busyAtLastLook = performance.eventLoopUtilization().active
     clearTimeout(this.#timer)
     this.#timer = this.#writingSince = undefined
     for (const [path, link] of this.#expected) {
@@ -112,18 +122,14 @@ export class Undoing {
       else if (this.#takeAway(path) && link !== undefined) unlessThrown(() => symlinkSync(link, path))
     }
     for (const [path, original] of this.#originals) {
-      const { content, stats, triedAt } = original
-      if (triedAt === undefined) continue
-      const changedAt = statsAt(path)?.ctimeMs ?? triedAt
-      if (
-        changedAt === stats.ctimeMs ||
-        Math.abs(changedAt - triedAt) > REPORT_DELAY_MS ||
-        !this.#takeAway(path)
-      )
-        continue
+      const { content, stats, tried } = original
+      if (!tried) continue
+      const changedAt = statsAt(path)?.ctimeMs ?? tried.to
+      const isOwn = changedAt >= tried.from && changedAt <= tried.to
+      if (changedAt === stats.ctimeMs || !isOwn || !this.#takeAway(path)) continue
       unlessThrown(() => writeFileSync(path, content, { flag: 'wx', mode: stats.mode }))
       original.stats = statsAt(path) ?? stats
-      original.triedAt = undefined
+      original.tried = undefined
     }
     this.#checking = this.#checking.then(() => this.#checkRepositories())
   }
