@@ -235,10 +235,9 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
   const server = new Server()
   const modules: Modules = {
     ...base,
-    conflicts,
     ...{ build, stop, app, url: () => server.url, handover, pool, dispatcher, feed, views, watch, runs },
     ...{ rewinds, sessions, configuration, lifecycle, delegation, worktrees, teams, tasks, mailbox },
-    ...{ ownChanges, publisher, pullTracker, landing, merges, machines },
+    ...{ ownChanges, publisher, pullTracker, landing, merges, conflicts, machines, catalogue },
     ...{ inbox, denials, allowRules, budgets, archive, inspector, timelines, hookInstaller, terminalPrompts },
   }
   const router = new Router(
@@ -259,7 +258,7 @@ export function compose({ store, folder, programs, env, log, build, stop, spawnW
       ...overviewHandlers(modules),
       ...peerHandlers(modules),
       ...pullHandlers(modules),
-      ...runtimeHandlers({ ...base, catalogue, sessions }),
+      ...runtimeHandlers(modules),
       ...sessionHandlers(modules),
       ...settingsHandlers(modules),
       ...supervisorHandlers(modules),

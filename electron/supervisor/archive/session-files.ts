@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { decodeText } from '#shared/decode-text'
+import { unlessThrown } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
 import { lenient } from '#shared/validation'
 import { isAlive, liveProcesses, pidNamespace, startTicksOf } from '../../platform/processes/process-table'
@@ -56,12 +57,12 @@ export class SessionFiles {
 
   async read(): Promise<SessionFile[]> {
     const files = new Map<number, SessionFile>()
-    for (const name of orUndefined(() => readdirSync(this.folder)) ?? []) {
+    for (const name of unlessThrown(() => readdirSync(this.folder)) ?? []) {
       const pid = Number(NAME.exec(name)?.[1])
       if (!pid) continue
       const last = this.#last.get(pid)
       // A file that is caught half written still says what it last said.
-      const file = orUndefined(() => parse(join(this.folder, name))) ?? last
+      const file = unlessThrown(() => parse(join(this.folder, name))) ?? last
       if (!file) continue
       const known = last?.startedAt === file.startedAt ? last?.isRunning : undefined
       const isRunning = isElsewhere(file) ? undefined : isAlive(pid) && (await isItsProcess(pid, file, known))
@@ -92,12 +93,4 @@ async function isItsProcess(pid: number, file: Content, known: boolean | undefin
   if (known !== undefined) return known
   const startedAt = (await liveProcesses())?.find((each) => each.pid === pid)?.startedAt ?? 0
   return startedAt <= (file.startedAt ?? Infinity) + CLOCK_SLACK_MS
-}
-
-function orUndefined<T>(read: () => T): T | undefined {
-  try {
-    return read()
-  } catch {
-    return undefined
-  }
 }

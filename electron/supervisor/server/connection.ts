@@ -47,7 +47,7 @@ export class Connection implements Caller {
     this.#socket = socket
     this.#deps = deps
     const { store, runs, commands, feed, archive, log } = deps
-    store.setMaxListeners(0).on('change', this.#sendEntries)
+    store.on('change', this.#sendEntries)
     runs.setMaxListeners(0).on('delta', this.#sendDelta).on('output', this.#sendOutput)
     commands.on('change', this.#sendCommands)
     archive.on('status', this.#sendArchive)

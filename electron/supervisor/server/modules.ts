@@ -27,6 +27,7 @@ import type { OwnChanges } from '../rewind/own-changes'
 import type { Rewinds } from '../rewind/rewinds'
 import type { Machines } from '../machines/machines'
 import type { Delegation } from '../sessions/delegation'
+import type { Catalogue } from '../runtimes/catalogue'
 import type { Sessions } from '../sessions/sessions'
 import type { SettingsFile } from '../settings/settings'
 import type { Budgets } from '../spending/budgets'
@@ -48,6 +49,7 @@ export interface Modules {
   archive: Archive
   budgets: Budgets
   build: Build
+  catalogue: Catalogue
   commands: Commands
   checkpoints: Checkpoints
   configuration: FolderConfiguration

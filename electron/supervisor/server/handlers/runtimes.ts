@@ -4,23 +4,12 @@ import type { RuntimeInfo } from '#shared/runtimes'
 import type { Environment } from '#shared/session-options'
 import { version } from '../../../../package.json'
 import { awaitingTrust } from '../../../config/trust-review'
-import type { Credentials } from '../../credentials/credentials'
-import type { Environments } from '../../credentials/environments'
-import { nativeInfo, type Catalogue } from '../../runtimes/catalogue'
-import type { Sessions } from '../../sessions/sessions'
-import type { SettingsFile } from '../../settings/settings'
+import { nativeInfo } from '../../runtimes/catalogue'
+import type { Modules } from '../modules'
 import type { Handlers } from '../router'
 
-interface Dependencies {
-  catalogue: Catalogue
-  credentials: Credentials
-  environments: Environments
-  sessions: Sessions
-  settings: SettingsFile
-}
-
-export function runtimeHandlers(deps: Dependencies): Handlers<'runtimes'> {
-  const { catalogue, credentials, environments, sessions, settings } = deps
+export function runtimeHandlers(modules: Modules): Handlers<'runtimes'> {
+  const { catalogue, credentials, environments, sessions, settings } = modules
 
   async function describe(
     name: string,
