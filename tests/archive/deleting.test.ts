@@ -1,12 +1,13 @@
 import { copyFileSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { jsonl, reply, user } from '#testing/claude-files'
 import { FIXTURE_SETTINGS, FIXTURES } from '#testing/stored-format'
 import { prepareSandbox, spawnTreeline, startTreeline } from '#testing/vitest'
 import { SCRIPTED_KEY } from '../../electron/demo/sandbox'
 import { call } from '../../electron/demo/script'
+import { ErasureTable } from '../../electron/supervisor/store/erasure'
 
 function filesWith({ dataFolder }: { dataFolder: string }, text: string): string[] {
   return readdirSync(dataFolder, { recursive: true, withFileTypes: true })
@@ -86,6 +87,39 @@ test('a deletion that a crash cut short is finished, and the session can be impo
   expect(filesWith(next, 'zebracorn')).not.toEqual([])
   await next.cli(['ls'])
   await expect.poll(() => filesWith(next, 'zebracorn')).toEqual([])
+})
+
+test('a deletion waits for an export under way, and one that comes again during its erasing is erased too', async () => {
+  const lines = Array.from({ length: 600 }, (_, index) => [user(`zebracorn ${index}`), reply('Yes')]).flat()
+  const treeline = await startTreeline({ homeFiles: { 'long.jsonl': jsonl(lines, { sessionId: 'long' }) } })
+  const { client, home } = treeline
+  const load = async () => {
+    await client.call('import.run', { path: join(home, 'long.jsonl') })
+    return (await client.call('archive.list', {})).sessions[0]!.id
+  }
+  const [scrubbed, mayFinish] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()]
+  const { erase } = ErasureTable.prototype
+  const spy = vi.spyOn(ErasureTable.prototype, 'erase').mockImplementationOnce(async function (
+    this: ErasureTable,
+  ) {
+    await erase.call(this)
+    scrubbed.resolve()
+    await mayFinish.promise
+  })
+  onTestFinished(() => spy.mockRestore())
+
+  const id = await load()
+  const exporting = client.call('sessions.export', { id, folder: home, format: 'md' })
+  const first = client.call('sessions.delete', { id })
+  const exported = readFileSync((await exporting).files[0]!, 'utf8')
+  expect(new Set(exported.match(/zebracorn \d+/g)).size).toBe(600)
+
+  await scrubbed.promise
+  const second = client.call('sessions.delete', { id: await load() })
+  await expect.poll(async () => (await client.call('archive.list', {})).total).toBe(0)
+  mayFinish.resolve()
+  await Promise.all([first, second])
+  await expect.poll(() => filesWith(treeline, 'zebracorn')).toEqual([])
 })
 
 test.for(['is stopped', 'loses its supervisor'])(

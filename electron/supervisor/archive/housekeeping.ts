@@ -36,6 +36,7 @@ export interface HousekeepingDependencies {
 export class Housekeeping {
   readonly #deps: HousekeepingDependencies
   readonly #erasing = new Mutex()
+  readonly #exports = new Map<Promise<unknown>, SessionId>()
 
   constructor(deps: HousekeepingDependencies) {
     this.#deps = deps
@@ -48,6 +49,16 @@ export class Housekeeping {
     if (pinned !== undefined) archive.set(id, 'pinned', pinned)
     if (unread !== undefined) archive.set(id, 'unread', unread)
     if (archived !== undefined) archive.set(id, 'archived', archived)
+  }
+
+  /** An export reads in steps, and must not find the rest of its session deleted. */
+  keepDuring<T>(id: SessionId, exporting: Promise<T>): Promise<T> {
+    this.#exports.set(exporting, id)
+    return exporting.finally(() => this.#exports.delete(exporting))
+  }
+
+  async untilExported(id: SessionId): Promise<void> {
+    for (const [exporting, of] of this.#exports) if (of === id) await exporting.catch(() => undefined)
   }
 
   /** Takes the session out of every list, search and sum. Call `erase` after the commit. */
@@ -68,7 +79,7 @@ export class Housekeeping {
   erase(): Promise<void> {
     const { store, folder, checkpoints, reports, log } = this.#deps
     const erase = async (): Promise<void> => {
-      const ids = store.erasures.pending()
+      const { ids, last } = store.erasures.pending()
       await store.erasures.deleteRows()
       await checkpoints
         .prune()
@@ -85,7 +96,7 @@ export class Housekeeping {
         await rm(join(folder.sessionFiles, id), { recursive: true, force: true })
       await store.erasures.erase()
       for (const backup of store.erasures.backups()) await reports.eraseInBackup(backup, ids)
-      store.erasures.finish(ids)
+      store.erasures.finish(last)
     }
     return this.#erasing
       .runExclusive(erase)
@@ -111,6 +122,7 @@ export class Housekeeping {
       for (const id of idleFor(cleanupPeriodDays, false)) store.archive.set(id, 'archived', true)
     })
     for (const id of deleteAfterDays === undefined ? [] : idleFor(deleteAfterDays, true)) {
+      await this.untilExported(id)
       // The user may have come back to it while the ones before it were deleted.
       const metadata = store.archive.find(id)
       if (!metadata?.archived || metadata.pinned) continue

@@ -37,7 +37,7 @@ function interleaved() {
       ...{ budgetUsd: null, source: 'treeline', sourceId: null, createdAt: 0 },
     })
     store.agents.insert(lead, { definition: null, task: word })
-    store.commands.record(`create ${index}`, [{ id, title: word }])
+    store.commands.record(`create ${index}`, [{ id, leadId: lead.id, title: word }])
     return { lead, word }
   })
   for (let turn = 0; turn < TURNS; turn++) {
@@ -52,6 +52,7 @@ function interleaved() {
     "UPDATE entries SET body = json_set(body, '$.more', hex(zeroblob(length(body) / 2))) WHERE id % 3 = 0",
   )
   store.commands.record('task', { id: '1', subject: 'zebracorn' })
+  store.commands.record('check', { passed: false, output: 'zebracorn' })
   store.transaction(() => {
     store.archive.delete(DOOMED)
     store.erasures.add(DOOMED)

@@ -36,16 +36,18 @@ export class ErasureTable extends Table {
 
   /** In the transaction that deletes the session. */
   add(id: SessionId): void {
-    this.db.run('INSERT OR IGNORE INTO erasures VALUES (?)', id)
+    this.db.run('REPLACE INTO erasures VALUES (?)', id)
     forgetResults(this.db, id)
   }
 
-  pending(): SessionId[] {
-    return this.db.column('SELECT sessionId FROM erasures')
+  /** `last` is for `finish`, which must spare a session that was imported and deleted again meanwhile. */
+  pending(): { ids: SessionId[]; last: number } {
+    const last = this.db.value<number>('SELECT max(rowid) FROM erasures') ?? 0
+    return { ids: this.db.column('SELECT sessionId FROM erasures'), last }
   }
 
-  finish(ids: readonly SessionId[]): void {
-    this.db.run(`DELETE FROM erasures WHERE sessionId ${IN_IDS}`, { ids: JSON.stringify(ids) })
+  finish(last: number): void {
+    this.db.run('DELETE FROM erasures WHERE rowid <= ?', last)
   }
 
   /** Deletes a few of the rows that deleted agents have left, and says whether there were any. */
@@ -176,7 +178,11 @@ export function eraseInBackup({ path, format }: Backup, ids: readonly SessionId[
   }
 }
 
-/** A command's result may quote the session. A task's result does not name its session, so all of those go. */
+/** A command's result may quote the session. So may one that names no session, such as a task or a check's output. */
 function forgetResults(db: Database, id: SessionId): void {
-  db.run("UPDATE commands SET result = 'null' WHERE instr(result, ?) OR result ->> 'subject' IS NOT NULL", id)
+  const namesNone = `NOT instr(result, '"sessionId"') AND NOT instr(result, '"leadId"')`
+  db.run(
+    `UPDATE commands SET result = 'null' WHERE instr(result, ?) OR (result != 'null' AND ${namesNone})`,
+    id,
+  )
 }

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { text } from 'node:stream/consumers'
 import { exportedFiles } from '../../archive/export/export'
+import type { ExportFile } from '../../archive/export/exported'
 import { configuredHosts } from '../../machines/ssh'
 import { findAgent, isKnown } from '../lookup'
 import type { Modules } from '../modules'
@@ -36,7 +37,7 @@ export function machineHandlers({ machines }: Modules): Handlers<'machines'> {
 
 /** What another machine's supervisor asks of this one, besides what any client does. */
 export function peerHandlers(modules: Modules): Handlers<'peer'> {
-  const { store, views, feed, machines, build, terminalPrompts } = modules
+  const { store, views, feed, machines, build, terminalPrompts, archive } = modules
   const holds = new WeakMap<Caller, AbortController>()
 
   return {
@@ -55,14 +56,17 @@ export function peerHandlers(modules: Modules): Handlers<'peer'> {
       return null
     },
     'peer.find': ({ id }) => (store.hasId(id) ? 'whole' : isKnown(store, id) ? 'prefix' : 'none'),
-    'peer.export': async ({ id, format }) => {
-      const files = []
-      for (const file of exportedFiles(store, views.session(findAgent(store, id).sessionId), format))
-        files.push({
-          path: file.path,
-          text: typeof file.text === 'string' ? file.text : await text(file.text),
-        })
-      return files
+    'peer.export': ({ id, format }) => {
+      const { sessionId } = findAgent(store, id)
+      const files = exportedFiles(store, views.session(sessionId), format)
+      return archive.housekeeping.keepDuring(sessionId, readWhole(files))
     },
   }
+}
+
+async function readWhole(files: ExportFile[]): Promise<{ path: string; text: string }[]> {
+  const whole = []
+  for (const file of files)
+    whole.push({ path: file.path, text: typeof file.text === 'string' ? file.text : await text(file.text) })
+  return whole
 }

@@ -73,6 +73,7 @@ export function sessionHandlers(modules: Modules): Handlers<'sessions'> {
       }),
     'sessions.delete': async ({ id }, { commit }) => {
       await dispatcher.quiet(sessionIdOf(id))
+      await housekeeping.untilExported(sessionIdOf(id))
       const sessionId = sessionIdOf(id)
       commit(() => {
         housekeeping.delete(sessionId)
@@ -82,12 +83,11 @@ export function sessionHandlers(modules: Modules): Handlers<'sessions'> {
       await Promise.race([housekeeping.erase(), delay(ERASE_WAIT_MS)])
       return null
     },
-    'sessions.export': async ({ id, folder, format }) => ({
-      files: await writeExport(
-        exportedFiles(store, views.session(sessionIdOf(id)), format),
-        typedPath(folder),
-      ),
-    }),
+    'sessions.export': async ({ id, folder, format }) => {
+      const sessionId = sessionIdOf(id)
+      const files = exportedFiles(store, views.session(sessionId), format)
+      return { files: await housekeeping.keepDuring(sessionId, writeExport(files, typedPath(folder))) }
+    },
     'sessions.continue': async (request, { commit }) => {
       const start = await continuations.prepareContinuation(findAgent(store, request.id), request)
       return commit(() => sessionOf(start().sessionId))
