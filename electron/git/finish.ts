@@ -4,12 +4,19 @@ import { conflict } from '#shared/errors'
 import { firstFew } from '#shared/language/coded'
 import type { WorktreeOutcome } from '#shared/review'
 import { deleteWorktree, isComplete } from './add'
-import { isAmong } from './checkpoints/vault'
 import { WITHOUT_HOOKS, writeCommit, type Committer } from './commit'
-import { checkoutsOf, commitAt, entries, ownFile, isAncestor, orUndefined, type Git } from './git'
+import { checkoutsOf, commitAt, ownFile, isAncestor, orUndefined, type Git } from './git'
 import { ownIgnoredFiles, planSetAside, setAside } from './ignored'
-import { checkFastForward, fastForward, followSubmodules, undoFastForward, type FastForward } from './merge'
+import {
+  checkFastForward,
+  fastForward,
+  followSubmodules,
+  undoFastForward,
+  unmergedIn,
+  type FastForward,
+} from './merge'
 import { commitWork, plainCommit, type MergedWork } from './merge-result'
+import { isAmong } from './paths'
 import {
   danglingWork,
   moveToCommit,
@@ -69,7 +76,7 @@ async function checkCommittable(inside: Git, snapshot: Snapshot): Promise<void> 
 
 /** An agent that may edit files may not be allowed `git add`, so editing what a merge left resolves it too. */
 async function unresolvedIn(inside: Git, { merging, files }: Snapshot): Promise<string[]> {
-  const unmerged = await entries(inside('diff-files', '-z', '--name-only', '--diff-filter=U'))
+  const unmerged = await unmergedIn(inside)
   if (unmerged.length === 0 || !merging?.length) return unmerged
   const edited = await orUndefined(inside('diff-tree', '-z', '-r', '--name-only', 'AUTO_MERGE', files))
   return unmerged.filter((path) => !edited?.split('\0').includes(path))
@@ -150,7 +157,7 @@ export async function prepareCleanUp(main: Git, worktree: Worktree): Promise<Rem
   ])
   if (changes !== '' || branchTip !== base || /^commit/m.test(visited ?? '')) return undefined
   const snapshot = await snapshotOf(main, worktree)
-  const isAtBase = snapshot.head === base && snapshot.files === (await main('rev-parse', `${base}^{tree}`))
+  const isAtBase = snapshot.head === base && snapshot.isCommitted
   if (!isAtBase || (await danglingWork(inside, snapshot)).length > 0) return undefined
   if ((await ownIgnoredFiles(main, worktree)).length > 0) return undefined
   return { kind: 'remove', worktree, snapshot, refs: {}, branchTip }

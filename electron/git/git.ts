@@ -138,7 +138,9 @@ export function commitAt(git: Git, ref: string): Promise<string | undefined> {
 }
 
 export async function isAncestor(git: Git, ancestor: string, of: string): Promise<boolean> {
-  return (await orUndefined(git('merge-base', '--is-ancestor', ancestor, of))) !== undefined
+  return (
+    ancestor === of || (await orUndefined(git('merge-base', '--is-ancestor', ancestor, of))) !== undefined
+  )
 }
 
 /** The folder that all of a repository's checkouts share. */

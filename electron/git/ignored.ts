@@ -4,10 +4,10 @@ import { lstat, mkdir, readdir, rename, rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import type { SetAside } from '#shared/review'
 import { makeRoomFor } from './add'
-import { isAmong } from './checkpoints/vault'
 import { orUndefined, type Git } from './git'
+import { foldersAbove, isAmong } from './paths'
 import { copiedFiles, listIgnored, setupEndedAt } from './setup'
-import { gitlinksOf } from './submodules'
+import { submodulesOf } from './submodules'
 import { exists, type Worktree } from './worktree'
 
 /** npm, pnpm and Yarn each write one of these into `node_modules` when an install ends. */
@@ -57,7 +57,7 @@ export async function ownIgnoredFiles(main: Git, worktree: Worktree): Promise<st
 async function ignoredIn(git: Git, top: string): Promise<string[]> {
   const inside = git.with({ cwd: top })
   const found = await listIgnored(inside, '--exclude-standard', '--directory')
-  for (const path of (await gitlinksOf(inside)).keys()) {
+  for (const path of (await submodulesOf(git, top)).keys()) {
     if (!(await exists(join(top, path, '.git')))) continue
     found.push(...(await ignoredIn(git, join(top, path))).map((entry) => `${path}/${entry}`))
   }
@@ -81,9 +81,7 @@ export async function setAside(worktree: string, { folder, paths }: SetAside): P
   }
   // On macOS, git and the disk may compose a name's accents differently.
   const kept = new Set(paths.map((path) => path.normalize().replace(/\/$/, '')))
-  const above = new Set(
-    [...kept].flatMap((path) => Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index))),
-  )
+  const above = new Set([...kept].flatMap(foldersAbove))
   const thin = async (below: string): Promise<void> => {
     for (const name of await readdir(join(folder, below))) {
       const path = below + name

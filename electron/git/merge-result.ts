@@ -1,8 +1,8 @@
 import { conflict } from '#shared/errors'
 import { firstFew } from '#shared/language/coded'
 import { treeOf, WITHOUT_HOOKS, type Committer } from './commit'
-import { entries, GitError, isAncestor, orUndefined, type Git } from './git'
-import { checkFastForward, type FastForward, type Target } from './merge'
+import { entries, isAncestor, orUndefined, type Git } from './git'
+import { checkFastForward, mergeTrees, unmergedIn, type FastForward, type Target } from './merge'
 import { copiedFiles } from './setup'
 import { AS_TREELINE, commitFiles, type Work } from './snapshot'
 import { ownBranch } from './worktree'
@@ -40,8 +40,8 @@ export async function commitWork(
   message: string,
   committer: Committer,
 ): Promise<CommittedWork> {
-  const { head, merging = [], files } = work.snapshot
-  if (merging.length === 0 && files === (await treeOf(main, head))) return { commit: head, superseded: [] }
+  const { head, merging = [], files, isCommitted } = work.snapshot
+  if (isCommitted) return { commit: head, superseded: [] }
   const commit = await committer({ kind: 'commit', tree: files, parents: [head, ...merging], message })
   const isAltered = (await treeOf(main, commit)) !== files
   return { commit, superseded: isAltered ? [await plainCommit(main, work, message)] : [] }
@@ -94,8 +94,12 @@ export async function mergeWork(
 }
 
 async function checkHistory(main: Git, work: Work, { from }: Target, commit: string): Promise<void> {
-  const { worktree, branchTip } = work
-  if (branchTip && (await main('rev-list', '--max-count=1', branchTip, '--not', worktree.base, commit, from)))
+  const { worktree, branchTip, snapshot } = work
+  const isElsewhere = branchTip && branchTip !== snapshot.head
+  if (
+    isElsewhere &&
+    (await main('rev-list', '--max-count=1', branchTip, '--not', worktree.base, commit, from))
+  )
     throw conflict('worktree.leftBranch', { branch: ownBranch(worktree.path) })
   const copied = new Set(await copiedFiles(main, worktree))
   if (copied.size === 0) return
@@ -111,15 +115,10 @@ async function mergedTree(git: Git, { branch, from }: Target, work: string): Pro
   const fork = await orUndefined(git('merge-base', from, work))
   if (!fork) throw conflict('merge.unrelated', { branch })
   if (fork === from) return treeOf(git, work)
-  try {
-    const tree = await git('merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', from, work)
-    return tree.replace('\0', '')
-  } catch (error) {
-    // On a conflict git fails, and lists the files after the tree.
-    const files = error instanceof GitError ? error.stdout.split('\0').slice(1).filter(Boolean) : []
-    if (files.length === 0) throw error
-    throw conflict('merge.conflict', { branch, paths: firstFew(files) })
-  }
+  const { tree, conflicts, isClean } = await mergeTrees(git, from, work)
+  if (!isClean)
+    throw conflict('merge.conflict', { branch, paths: conflicts.length > 0 ? firstFew(conflicts) : '.' })
+  return tree
 }
 
 /** Refuses added conflict markers. A file that is meant to hold some says so with git's `conflict-marker-size`. */
@@ -138,13 +137,11 @@ export async function checkForMarkers(inside: Git, before: string, after: string
 /** Begins to merge the target into a worktree whose work is committed, and gives the files that conflict. */
 export async function beginMerge(inside: Git, branch: string): Promise<string[]> {
   const options = ['--no-commit', '--no-ff', '--no-squash', '--no-autostash', '--no-overwrite-ignore']
-  const unmerged = (): Promise<string[]> =>
-    entries(inside('diff-files', '-z', '--name-only', '--diff-filter=U'))
   // A relative `core.hooksPath` would name hooks that the agent can edit.
   await inside
     .with(WITHOUT_HOOKS)('merge', '--quiet', '--strategy=ort', ...options, `refs/heads/${branch}`)
     .catch(async (error: unknown) => {
-      if ((await unmerged()).length === 0) throw error
+      if ((await unmergedIn(inside)).length === 0) throw error
     })
-  return unmerged()
+  return unmergedIn(inside)
 }

@@ -2,7 +2,7 @@ import { lstat, readdir, readFile, realpath, rm, rmdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { conflict } from '#shared/errors'
 import { firstFew } from '#shared/language/coded'
-import { checkoutsOf, commitAt, entries, runWithStdin, isBare, orUndefined, type Git } from './git'
+import { checkoutsOf, commitAt, entries, GitError, runWithStdin, isBare, orUndefined, type Git } from './git'
 import { withScratchIndex } from './snapshot'
 import { GITLINK } from './submodules'
 import { exists, readOptional, worktreeRecordsOf, type Worktree } from './worktree'
@@ -61,6 +61,32 @@ async function isBeingRebased(main: Git, branch: string): Promise<boolean> {
   return (await Promise.all(files.map(readOptional))).some((name) => name?.trim() === `refs/heads/${branch}`)
 }
 
+/** Merges two commits without a checkout. Conflicts are left marked in the tree's files. */
+export async function mergeTrees(
+  git: Git,
+  a: string,
+  b: string,
+): Promise<{ tree: string; conflicts: string[]; isClean: boolean }> {
+  let isClean = true
+  const output = await git('merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', a, b).catch(
+    (error: unknown) => {
+      // On a conflict git fails, and lists the files after the tree. A conflict over a renamed folder may have none.
+      if (!(error instanceof GitError && error.stdout)) throw error
+      isClean = false
+      return error.stdout
+    },
+  )
+  const [tree = '', ...paths] = output.split('\0').filter(Boolean)
+  // Git moves a file that is in the way of a folder to a name with its commit in it.
+  const named = paths.map((path) => path.replace(`~${a}`, '').replace(`~${b}`, ''))
+  return { tree, conflicts: [...new Set(named)], isClean }
+}
+
+/** The paths in which a checkout's index has a conflict. */
+export function unmergedIn(inside: Git): Promise<string[]> {
+  return entries(inside('diff-files', '-z', '--name-only', '--diff-filter=U'))
+}
+
 /** Makes sure that the files to be changed are as `from` has them, which `undoFastForward` relies on. */
 export async function checkFastForward(git: Git, move: FastForward): Promise<void> {
   const { branch, checkout } = move
@@ -79,6 +105,7 @@ export async function checkFastForward(git: Git, move: FastForward): Promise<voi
   const clashes = changes.map(({ path }) => path).filter((path) => edited.has(path))
   if (clashes.length > 0) throw conflict('merge.dirty', { branch, paths: firstFew(clashes) })
   const onDisk = await versionsOnDisk(inside, checkout, changes)
+  if (onDisk.size === 0) return
   // `git status` shows neither an ignored file nor an edit to one that is marked assume-unchanged.
   const inTheWay = changes
     .filter(({ path, before }) => before.mode === ABSENT && onDisk.has(path))
@@ -108,7 +135,7 @@ export async function fastForward(git: Git, move: FastForward): Promise<void> {
 /** Git leaves a submodule at its old commit, where the user's next `commit -a` would undo the merge's change. */
 export async function followSubmodules(git: Git, move: FastForward): Promise<void> {
   const { checkout } = move
-  if (checkout === null) return
+  if (checkout === null || !(await exists(join(checkout, '.gitmodules')))) return
   for (const { path, before, after } of await changesOf(git, move)) {
     const folder = join(checkout, path)
     if (before.mode !== GITLINK || after.mode !== GITLINK || !(await exists(join(folder, '.git')))) continue
@@ -191,6 +218,7 @@ async function versionsOnDisk(git: Git, top: string, changes: Change[]): Promise
     const stats = await lstat(file).catch(() => undefined)
     if (stats && !stats.isDirectory() && (await realpath(dirname(file))) === dirname(file)) files.push(path)
   }
+  if (files.length === 0) return new Map()
   const listing = await withScratchIndex(git, 'empty', async (scratch) => {
     await runWithStdin(scratch, files, 'update-index', '--add', '--info-only', '-z', '--stdin')
     return scratch('ls-files', '-z', '--stage')

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { add, settleAddition, type Addition } from './add'
 import { saveWork, settleRemoval, type Removal } from './finish'
-import { commonFolder, type Git } from './git'
+import { commonFolder, ownFile, type Git } from './git'
 import { exists, LAST_MERGE } from './worktree'
 
 /**
@@ -56,6 +56,8 @@ async function lockedFiles(main: Git, operation: Operation): Promise<string[]> {
   )
   if (!merge) return shared
   const target = merge.checkout && (await exists(merge.checkout)) ? main.with({ cwd: merge.checkout }) : main
-  const own = await target('rev-parse', '--absolute-git-dir')
-  return [...shared, ...['index', 'HEAD', 'ORIG_HEAD'].map((name) => join(own, name))]
+  return [
+    ...shared,
+    ...(await Promise.all(['index', 'HEAD', 'ORIG_HEAD'].map((name) => ownFile(target, name)))),
+  ]
 }

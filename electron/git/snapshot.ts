@@ -11,6 +11,9 @@ import { exists, ownBranch, readOptional, type Worktree } from './worktree'
 /** An author for the commits that only save work, so that they succeed where `user.name` is not set. */
 export const AS_TREELINE = ['user.name=Treeline', 'user.email=treeline@localhost']
 
+/** For git on an index that is Treeline's own, whatever the repository sets. */
+export const SCRATCH_INDEX = ['core.splitIndex=false', 'core.ignoreStat=false', 'core.safecrlf=false']
+
 const AUTOSTASHES = ['MERGE_AUTOSTASH', 'rebase-merge/autostash', 'rebase-apply/autostash']
 
 /** Everything in a checkout that its removal would destroy, less what git ignores. */
@@ -20,6 +23,8 @@ export interface Snapshot {
   merging?: string[]
   /** The tree of its files. */
   files: string
+  /** `head` has these very files, and no merge is under way. */
+  isCommitted?: boolean
   /** The tree of its index, if that has a version of some file that neither `head` nor `files` has. */
   staged?: string
 }
@@ -46,12 +51,7 @@ export async function withScratchIndex<T>(
     const original = start === 'copy' && (await ownFile(git, 'index'))
     // Git compares files' times with the index's own to find racy edits, so the copy keeps its time.
     if (original && (await exists(original))) await cp(original, index, { preserveTimestamps: true })
-    const config = [
-      `core.hooksPath=${folder}`,
-      'core.splitIndex=false',
-      'core.ignoreStat=false',
-      'core.safecrlf=false',
-    ]
+    const config = [`core.hooksPath=${folder}`, ...SCRATCH_INDEX]
     return await work(git.with({ config, variables: { GIT_INDEX_FILE: index } }))
   } finally {
     await rm(folder, { recursive: true, force: true })
@@ -117,23 +117,26 @@ interface Source {
 
 async function snapshotIn(git: Git, source: Source): Promise<Snapshot> {
   const inside = git.with({ cwd: source.top })
-  const head = await inside('rev-parse', '--verify', 'HEAD')
+  const [head = '', headTree] = (await inside('rev-parse', 'HEAD', 'HEAD^{tree}')).split('\n')
   const merging = await commitsListedIn(inside, 'MERGE_HEAD')
   return withScratchIndex(inside, 'copy', async (scratch) => {
     await unstageNew(scratch, source.copied)
     // An index with conflicts makes no tree, but loses nothing either: commits hold all its versions.
     const index = await orUndefined(scratch('write-tree'))
-    const stagedLinks = await gitlinksOf(scratch)
     await unhideEdits(scratch, source.top)
     await scratch('add', '--all', '--sparse')
     await unstageNew(scratch, source.copied)
-    for (const [path, added] of await gitlinksOf(scratch)) {
+    const links = await gitlinksOf(scratch)
+    const stagedLinks = links.size > 0 ? await gitlinksOf(inside) : links
+    for (const [path, added] of links) {
       const commit = await saveSubmodule(git, source, path, stagedLinks.get(path) ?? added)
       if (commit !== added) await scratch('update-index', '--cacheinfo', '160000', commit, path)
     }
     const files = await scratch('write-tree')
-    const isOwn = index !== undefined && index !== files && (await hasOwnVersion(inside, index, head, files))
-    return { head, merging, files, staged: isOwn ? index : undefined }
+    const isOwn =
+      index && index !== files && index !== headTree && (await hasOwnVersion(inside, index, head, files))
+    const isCommitted = files === headTree && merging.length === 0
+    return { head, merging, files, isCommitted, staged: isOwn ? index : undefined }
   })
 }
 
@@ -153,10 +156,10 @@ async function hasOwnVersion(git: Git, index: string, head: string, files: strin
 /** The snapshot's files as a commit on its HEAD. No branch moves to it. */
 export async function commitFiles(
   git: Git,
-  { head, merging = [], files }: Snapshot,
+  { head, merging = [], files, isCommitted }: Snapshot,
   message: string,
 ): Promise<string> {
-  if (merging.length === 0 && files === (await treeOf(git, head))) return head
+  if (isCommitted) return head
   return git('commit-tree', files, ...[head, ...merging].flatMap((parent) => ['-p', parent]), '-m', message)
 }
 

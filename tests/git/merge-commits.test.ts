@@ -126,3 +126,10 @@ test("a sandboxed session's hooks and check are contained, and can be cancelled"
   ])
   expect(await sh(treeline, 'git status -s; git diff --name-only HEAD^')).toBe('a.txt\nformat.sh')
 })
+
+test('a conflict that git lays on no file is a conflict all the same', async () => {
+  const treeline = await startTreeline({ files: { 'old/a': 'a\n', 'old/b': 'b\n' } })
+  const job = await withWork(treeline, 'job', 'echo c > old/c')
+  await sh(treeline, 'mkdir x y; git mv old/a x; git mv old/b y; git commit -qm Split')
+  expect(await merge(treeline, [job])).toMatchObject([{ outcome: 'conflict' }])
+})

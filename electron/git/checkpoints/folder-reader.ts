@@ -8,6 +8,7 @@ import { conflict, TreelineError } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
 import { isWithin } from '../../platform/paths'
 import { patternFor } from '../git'
+import { isAmong } from '../paths'
 import { findProject, gitFoldersOf, realPathOf } from '../project'
 import { exists, readOptional } from '../worktree'
 import {
@@ -23,7 +24,7 @@ import {
   type Place,
   type RawPath,
 } from './plumbing'
-import { EMPTY_TREE, isAmong, type Notes, type Snapshot, type Vault } from './vault'
+import { EMPTY_TREE, type Notes, type Snapshot, type Vault } from './vault'
 
 const MAX_NEW_MEGABYTES = 1000
 const LISTING_SECONDS = 20

@@ -14,6 +14,7 @@ import {
   writeFile,
 } from 'node:fs/promises'
 import type { Environment } from '#shared/session-options'
+import { foldersAbove } from '../paths'
 import { blobId, onDisk, type RawPath } from './plumbing'
 import type { Difference, Vault } from './vault'
 
@@ -67,7 +68,7 @@ export async function restore(
 }
 
 async function remove(folder: string, { path, from }: FileChange): Promise<boolean> {
-  const parents = parentsOf(path)
+  const parents = foldersAbove(path)
   for (const parent of parents) {
     const stats = await statsOf(onDisk(folder, parent))
     if (stats && !stats.isDirectory()) return true
@@ -88,7 +89,7 @@ async function write(
   { path, from, to, permissions }: FileChange,
   bytes: Buffer,
 ): Promise<boolean> {
-  const parents = parentsOf(path)
+  const parents = foldersAbove(path)
   for (const parent of parents) {
     const stats = await statsOf(onDisk(folder, parent))
     if (!stats) await mkdir(onDisk(folder, parent))
@@ -122,11 +123,6 @@ async function write(
 function withExecution(mode: number, isProgram: boolean): number {
   if (!isProgram) return mode & ~0o111
   return mode & 0o100 ? mode : mode | ((mode & 0o444) >> 2)
-}
-
-/** Outermost first. */
-function parentsOf(path: RawPath): RawPath[] {
-  return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index))
 }
 
 export function statsOf(path: Buffer): Promise<Stats | undefined> {

@@ -200,10 +200,3 @@ export class Vault {
     return { GIT_DIR: gitFolder, GIT_OBJECT_DIRECTORY: join(this.path, 'objects') }
   }
 }
-
-/** Whether the path is one of these, or lies in one of these folders. */
-export function isAmong(paths: ReadonlySet<RawPath>, path: RawPath): boolean {
-  for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1))
-    if (paths.has(path.slice(0, end + 1))) return true
-  return paths.has(path)
-}

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { gitPath, type Git, type GitOptions } from '../git'
-import { AS_TREELINE } from '../snapshot'
+import { AS_TREELINE, SCRATCH_INDEX } from '../snapshot'
 
 /** Fixed, so that equal work is one commit. It is late because git looks for a merge base from the newest commit down. */
 const DATE = '@4000000000 +0000'
@@ -25,9 +25,7 @@ export async function createScratch(main: Git, parent: string): Promise<Scratch>
     ...AS_TREELINE,
     ...replaced,
     `core.hooksPath=${folder}`,
-    'core.splitIndex=false',
-    'core.ignoreStat=false',
-    'core.safecrlf=false',
+    ...SCRATCH_INDEX,
     'core.fsync=none',
   ]
   const variables = {

@@ -1,4 +1,6 @@
-import { GitError, type Git } from '../git'
+import type { Git } from '../git'
+import { mergeTrees } from '../merge'
+import { foldersAbove } from '../paths'
 import { commitOf } from './scratch'
 
 /** A worktree's work as it would land on its target. */
@@ -25,7 +27,7 @@ export interface Changes {
 
 export async function tryOnTarget(git: Git, work: string, target: string): Promise<Trial> {
   if (work === target) return { work, target, landed: work, conflicts: [], changes: NONE, incoming: NONE }
-  const { tree, conflicts } = await merge(git, target, work)
+  const { tree, conflicts } = await mergeTrees(git, target, work)
   return {
     work,
     target,
@@ -62,34 +64,15 @@ export function meetingOf(a: Trial, b: Trial): string | undefined {
 
 /** The paths in which one would conflict once the other has landed, less what is only a conflict with the target. */
 export async function conflictsBetween(git: Git, a: Trial, b: Trial): Promise<string[]> {
-  const { conflicts } = await merge(git, a.landed, b.landed)
+  const { conflicts } = await mergeTrees(git, a.landed, b.landed)
   const marked = new Set([...a.conflicts, ...b.conflicts])
   if (!conflicts.some((path) => marked.has(path))) return conflicts
   // The marks of a conflict with the target differ even where the two agree, so there the two are merged alone.
-  const direct = new Set((await merge(git, a.work, b.work)).conflicts)
+  const direct = new Set((await mergeTrees(git, a.work, b.work)).conflicts)
   return conflicts.filter((path) => !marked.has(path) || direct.has(path))
 }
 
-/** The folders above a path, the nearest last. */
-export function foldersAbove(path: string): string[] {
-  return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index))
-}
-
 const NONE = changesOf('')
-
-async function merge(git: Git, a: string, b: string): Promise<{ tree: string; conflicts: string[] }> {
-  const output = await git('merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', a, b).catch(
-    (error: unknown) => {
-      // On a conflict git fails, and lists the files after the tree.
-      if (error instanceof GitError && error.stdout) return error.stdout
-      throw error
-    },
-  )
-  const [tree = '', ...paths] = output.split('\0').filter(Boolean)
-  // Git moves a file that is in the way of a folder to a name with its commit in it.
-  const named = paths.map((path) => path.replace(`~${a}`, '').replace(`~${b}`, ''))
-  return { tree, conflicts: [...new Set(named)] }
-}
 
 async function changesBetween(git: Git, from: string, to: string): Promise<Changes> {
   return changesOf(

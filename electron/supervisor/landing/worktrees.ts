@@ -89,6 +89,13 @@ export class Worktrees {
     return gitIn(cwd, env, { signal: AbortSignal.timeout(timeoutMs) })
   }
 
+  envOf(id: SessionId): Environment {
+    const { store, environments } = this.#deps
+    // A watched session has no environment of its own, and git's author may be set in the user's.
+    if (store.archive.get(id).imported) return withoutCredentials(environments.own)
+    return environments.of(store.sessions.get(id))
+  }
+
   /** The agent whose worktree this one works in: itself or an ancestor. */
   ownerFor(id: AgentId): AgentRecord | undefined {
     return this.#deps.store.agents.lineage(id).find((agent) => agent.worktree)
@@ -101,7 +108,7 @@ export class Worktrees {
     const owner = this.ownerFor(id)
     if (!owner?.worktree) return undefined
     const { worktree, sessionId } = owner
-    const job = { worktree, sessionId, signal, env: this.#env(sessionId) }
+    const job = { worktree, sessionId, signal, env: this.envOf(sessionId) }
     const main = this.gitIn(worktree.mainCheckout, job.env)
     const wasBusy = this.queue.isBusy(worktree.path)
     if (!wasBusy) {
@@ -158,7 +165,7 @@ export class Worktrees {
     const { store, log } = this.#deps
     const { worktree, parentId, sessionId, cwd } = store.agents.get(id)
     if (!worktree || worktree.removed || !isOver()) return
-    const env = this.#env(sessionId)
+    const env = this.envOf(sessionId)
     const mayRemove = (): boolean =>
       isOver() &&
       store.agents.get(id).worktree?.removed === false &&
@@ -194,7 +201,7 @@ export class Worktrees {
     for (const { operation } of store.worktrees.unsettled()) {
       const { worktree } = operation
       const [owner] = store.worktrees.ownersOf(worktree.path)
-      const env = owner ? this.#env(owner.sessionId) : withoutCredentials(environments.own)
+      const env = owner ? this.envOf(owner.sessionId) : withoutCredentials(environments.own)
       this.queue
         .settle({ worktree, env })
         .catch((error: unknown) =>
@@ -244,12 +251,5 @@ export class Worktrees {
       for (const owner of store.worktrees.ownersOf(path))
         store.worktrees.set(owner, { ...owner.worktree, ...change(owner.worktree) })
     })
-  }
-
-  #env(id: SessionId): Environment {
-    const { store, environments } = this.#deps
-    // A watched session has no environment of its own, and git's author may be set in the user's.
-    if (store.archive.get(id).imported) return withoutCredentials(environments.own)
-    return environments.of(store.sessions.get(id))
   }
 }

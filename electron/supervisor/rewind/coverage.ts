@@ -2,7 +2,8 @@
 import { dirname, join, relative } from 'node:path'
 import type { Environment } from '#shared/session-options'
 import { toRaw } from '../../git/checkpoints/plumbing'
-import { isAmong, type Vault } from '../../git/checkpoints/vault'
+import type { Vault } from '../../git/checkpoints/vault'
+import { isAmong } from '../../git/paths'
 import { isWithin } from '../../platform/paths'
 import type { FolderState } from '../store/checkpoints'
 

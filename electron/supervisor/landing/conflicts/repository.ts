@@ -1,15 +1,10 @@
 import { rm } from 'node:fs/promises'
 import { relative, sep } from 'node:path'
 import { createScratch, kilobytesWritten, type Scratch } from '../../../git/conflicts/scratch'
-import {
-  conflictsBetween,
-  foldersAbove,
-  meetingOf,
-  tryOnTarget,
-  type Trial,
-} from '../../../git/conflicts/trial-merge'
+import { conflictsBetween, meetingOf, tryOnTarget, type Trial } from '../../../git/conflicts/trial-merge'
 import { WorkReader, type Work } from '../../../git/conflicts/work-reader'
 import { commitAt, commonFolder, entries, GitError, ownFile, orUndefined, type Git } from '../../../git/git'
+import { foldersAbove } from '../../../git/paths'
 import { exists, gitFolderOf, type Worktree } from '../../../git/worktree'
 import { FolderWatch } from './folder-watch'
 

@@ -63,7 +63,9 @@ export class PullTracker {
   /** Without a client's environment, the login shell makes up for a token that the session has lost. */
   async toolsFor(holder: AgentRecord, client?: Environment): Promise<Tools> {
     const { environments, worktrees } = this.#deps
-    const env = withoutCredentials(client ?? { ...(await environments.loginShell()), ...this.#env(holder) })
+    const env = withoutCredentials(
+      client ?? { ...(await environments.loginShell()), ...worktrees.envOf(holder.sessionId) },
+    )
     return {
       git: worktrees.gitIn(folderOf(holder), env),
       gh: new Gh(holder.worktree?.mainCheckout ?? holder.cwd, env, this.#closed.signal),
@@ -145,7 +147,7 @@ export class PullTracker {
     const { store, worktrees } = this.#deps
     this.#closed.signal.throwIfAborted()
     const known = store.pulls.get(holder.id)
-    const git = worktrees.gitIn(folderOf(holder), this.#env(holder))
+    const git = worktrees.gitIn(folderOf(holder), worktrees.envOf(holder.sessionId))
     // A shared checkout's branch may be anyone's, unless this agent has just published it.
     const isOwn = holder.worktree ? !holder.worktree.removed : hasPublished
     const pushed = isOwn ? await pushedHeads(git, holder.createdAt) : []
@@ -158,20 +160,14 @@ export class PullTracker {
         known?.pull && known.pull.state !== 'open' && isKnown(head) && head.commit === known.head.commit
       if (isOver && !hasPublished) return
       const isHosted =
-        known?.pull ?? (env ?? this.#env(holder)).GH_REPO ?? (await remoteOf(git, head.remote)).owner
+        known?.pull ??
+        (env ?? worktrees.envOf(holder.sessionId)).GH_REPO ??
+        (await remoteOf(git, head.remote)).owner
       if (!isHosted) continue
       // So that it is looked at again if gh fails, or the user opens the pull request later.
       if (!known && head === heads[0]) store.pulls.set(holder, { head, pull: null })
       if (await this.find(holder, head, await this.toolsFor(holder, env))) return
     }
-  }
-
-  #env({ sessionId }: AgentRecord): Environment {
-    const { store, environments } = this.#deps
-    // A watched session has no environment of its own.
-    return store.archive.get(sessionId).imported
-      ? withoutCredentials(environments.own)
-      : environments.of(store.sessions.get(sessionId))
   }
 
   #warn(error: unknown): void {
