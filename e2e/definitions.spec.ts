@@ -42,8 +42,12 @@ test('a definition is edited in place, and an edit outlives switching and a chan
   page,
   open,
 }) => {
-  const { project } = await open(SANDBOX)
+  const { project, url } = await open(SANDBOX)
   const path = join(project, '.claude/agents/reviewer.md')
+  const otherTab = await page.context().newPage()
+  await otherTab.goto(url)
+  await view(otherTab, 'Definitions')
+  await page.bringToFront()
   await showProject(page, project)
   await expect(entry(page, 'Yours', 'reviewer')).toContainText('Shadowed')
   await expect(page.getByText('.claude/agents/broken.md:2')).toBeVisible()
@@ -55,9 +59,13 @@ test('a definition is edited in place, and an edit outlives switching and a chan
   await pick(field(page, 'Model'), 'opus')
   await expectAccessible(page)
   await field(page, 'Most turns').fill('')
+  await entry(otherTab, 'Built in', 'Explore').click()
+  await otherTab.close()
+  await expect(field(page, 'Name')).toHaveValue('reviewer')
   await view(page, 'Settings')
   await page.reload()
   await view(page, 'Definitions')
+  await entry(page, 'Project', 'reviewer').click()
   await expect(field(page, 'Model')).toHaveText('opus')
 
   const theirs = REVIEWER.replace('Glob', 'Bash')

@@ -14,7 +14,7 @@ import { isStoppable } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
 import { useReviews } from '../../data/reviews'
 import { supervisor } from '../../data/supervisor'
-import { clearChecked, setChecked, useChecked } from './checked'
+import { clearChecked, setChecked, uncheckRemoved, useChecked } from './checked'
 
 interface Failure {
   session: Session
@@ -25,6 +25,7 @@ interface Failure {
 export function BulkBar(): ReactNode {
   const hasChecked = useChecked((checked) => checked.size > 0)
   useEffect(() => clearChecked, [])
+  useEffect(uncheckRemoved, [])
   return hasChecked && <Bar />
 }
 

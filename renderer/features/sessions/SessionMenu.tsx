@@ -25,7 +25,7 @@ import { announce, archive, attempt, haltAgent, openFolder } from '../../data/ac
 import { focusComposer } from '../../data/focus'
 import { openAgent, openSessionDialog, showView } from '../../data/navigation'
 import { folderOf } from '../../data/overview/queries'
-import { untilKnown, useOverview } from '../../data/overview/store'
+import { loadSession, untilKnown, useOverview } from '../../data/overview/store'
 import { openReview } from '../../data/reviews'
 import { supervisor } from '../../data/supervisor'
 
@@ -43,9 +43,12 @@ export function sessionCommands(session: Session, agentId: AgentId = session.lea
   }
   const update = (change: { pinned?: boolean; unread?: boolean; archived?: boolean }): Promise<Session> =>
     supervisor.call('sessions.update', { id, ...change })
+  // The archive also lists live sessions that no page has brought yet.
+  const whenLoaded = (act: () => void) => (): void => void loadSession(leadId).then(act)
   const stop = attempt(() => haltAgent('stop', leadId))
   const resume = attempt(async () => {
     if (archived) await update({ archived: false })
+    else await loadSession(leadId)
     await untilKnown(leadId)
     showView('agents')
     openAgent(leadId)
@@ -62,8 +65,12 @@ export function sessionCommands(session: Session, agentId: AgentId = session.lea
     capabilities.message && !running && { phrase: 'Resume', icon: Play, act: resume },
     capabilities.stop && running && { phrase: 'Stop the session', icon: CircleStop, act: stop },
     capabilities.review &&
-      !archived && { phrase: 'Review changes', icon: FileDiff, act: () => openReview(id, agentId) },
-    session.try !== undefined && { phrase: 'Compare the tries', icon: Split, act: ask('tries') },
+      !archived && {
+        phrase: 'Review changes',
+        icon: FileDiff,
+        act: whenLoaded(() => openReview(id, agentId)),
+      },
+    session.try !== undefined && { phrase: 'Compare the tries', icon: Split, act: whenLoaded(ask('tries')) },
     { phrase: 'Open in editor', icon: Code, act: open('editor') },
     machine === null && { phrase: 'Open in terminal', icon: SquareTerminal, act: open('terminal') },
     { phrase: 'Rename…', icon: Pencil, act: ask('rename') },

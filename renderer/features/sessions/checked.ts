@@ -6,6 +6,7 @@ import { loadSince } from '../../data/overview/pages'
 import { sessionOf } from '../../data/overview/queries'
 import { useOverview } from '../../data/overview/store'
 import { useReviews } from '../../data/reviews'
+import { supervisor } from '../../data/supervisor'
 import { layOut, type Group, type Row } from './tree/layout'
 import { useTreeView } from './tree/store'
 
@@ -27,6 +28,16 @@ export function toggleChecked(session: Session): void {
 
 export function clearChecked(): void {
   useChecked.setState(new Map(), true)
+}
+
+/** Unchecks each session that is archived or deleted, by whomever. Returns the function that stops it. */
+export function uncheckRemoved(): () => void {
+  return supervisor.whileConnected((client) =>
+    client.on('change', ({ archived = [], deleted = [] }) => {
+      const removed = [...archived, ...deleted].flatMap((id) => useChecked.getState().get(id) ?? [])
+      if (removed.length > 0) setChecked(removed, false)
+    }),
+  )
 }
 
 function sessionsIn(rows: readonly Row[]): Session[] {

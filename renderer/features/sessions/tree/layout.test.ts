@@ -137,6 +137,18 @@ test('under a filter, the rows stay until a change makes or unmakes a match', ()
   expect(after({})).toEqual([])
 })
 
+test('the filter finds an agent by the state that its row shows', () => {
+  const agents = [
+    agent('mate', 'audit', 'audit', { kind: 'teammate' }),
+    agent('again', 'audit', 'audit', { retryOf: 'docs' }),
+  ]
+  const changed = applyChange(overview, { sessions: [], agents, items: [] } as any)
+  const found = (filter: string) =>
+    layOut(changed, { filter, expanded: new Map(), foldedGroups: new Set() }, new Map()).map(({ id }) => id)
+  expect(found('idle')).toEqual(['Working', 'audit', 'mate'])
+  expect(found('retried')).toEqual(['Working', 'audit', 'docs'])
+})
+
 test('the user’s folding overrides the default either way', () => {
   const ids = rows('', { security: false, old: true }).map(({ id }) => id)
   expect(ids).toContain('explore')

@@ -5,7 +5,7 @@ import { t } from '../../../ui/language'
 import { baseName } from '../../../ui/paths'
 import { wordFilter } from '../../../ui/word-filter'
 import type { IndexedOverview } from '../../../data/overview/overview'
-import { liveSessions, shownSessionState, unloadedCount } from '../../../data/overview/queries'
+import { liveSessions, shownSessionState, shownStateOf, unloadedCount } from '../../../data/overview/queries'
 
 const GROUPS = ['Needs you', 'Working', 'Offline', 'Ready to review', 'Done'] as const
 export type Group = (typeof GROUPS)[number]
@@ -207,13 +207,14 @@ function matcher(filter: string, reviews: Reviews): (overview: IndexedOverview) 
   if (!filter.trim()) return () => undefined
   const passes = wordFilter(filter)
   const verdicts = new WeakMap<Agent, { session: Session; isMatch: boolean }>()
-  return ({ agents, sessions }) => {
+  return (overview) => {
+    const { agents, sessions } = overview
     const matches = new Set<AgentId>()
     for (const agent of agents.values()) {
       const session = sessions.get(agent.sessionId)
       if (!session) continue
       if (verdicts.get(agent)?.session !== session)
-        verdicts.set(agent, { session, isMatch: passes(searchText(agent, session, reviews)) })
+        verdicts.set(agent, { session, isMatch: passes(searchText(overview, agent, session, reviews)) })
       let id: AgentId | null | undefined = verdicts.get(agent)?.isMatch ? agent.id : null
       for (; id && !matches.has(id); id = agents.get(id)?.parentId) matches.add(id)
     }
@@ -221,9 +222,9 @@ function matcher(filter: string, reviews: Reviews): (overview: IndexedOverview) 
   }
 }
 
-function searchText(agent: Agent, session: Session, reviews: Reviews): string {
+function searchText(overview: IndexedOverview, agent: Agent, session: Session, reviews: Reviews): string {
   const group = groupOf(session, reviews.has(session.id))
-  const state = agent.parentId ? agent.state : shownSessionState(session)
+  const state = agent.parentId ? shownStateOf(overview, agent) : shownSessionState(session)
   const own = [
     agent.type,
     agent.name,

@@ -28,8 +28,21 @@ interface EditorState {
 }
 
 export const useEditorState = create<EditorState>()(
-  persist((): EditorState => ({ selectedKey: null, drafts: {} }), { name: 'definitions' }),
+  persist((): EditorState => ({ selectedKey: null, drafts: {} }), {
+    name: 'definitions',
+    // Tabs share the drafts, and each keeps its own selection.
+    merge: (stored, own) => ({
+      ...own,
+      ...(stored as EditorState | undefined),
+      ...(own.selectedKey !== null && { selectedKey: own.selectedKey }),
+    }),
+  }),
 )
+
+// Otherwise the next click in this tab would overwrite another tab's drafts.
+addEventListener('storage', ({ key }) => {
+  if (key === 'definitions') void useEditorState.persist.rehydrate()
+})
 
 export function select(selectedKey: string | null): void {
   useEditorState.setState({ selectedKey })
