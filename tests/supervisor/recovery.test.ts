@@ -295,8 +295,8 @@ test('a wait gives up after ten crashes, unless they come far enough apart or it
   function startWaiting(id: string, hours = 0) {
     const preload = `if (process.argv.includes('wait')) {
       let time = 0
-      const now = performance.now.bind(performance)
-      performance.now = () => now() + time
+      const { now } = Date
+      Date.now = () => now() + time
       const { stringify } = JSON
       JSON.stringify = (value, ...rest) => {
         if (value?.method === 'sessions.wait') {
