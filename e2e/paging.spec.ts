@@ -58,6 +58,17 @@ test('finished sessions load as they are needed, and none seems lost meanwhile',
   await page.keyboard.press('Escape')
 
   await page.reload()
+  await expect(heading).toContainText('110')
+  await page.keyboard.press('Alt+3')
+  const listed = page.locator('.archive-row', { hasText: oldest.title })
+  await expect(page.locator('.archive-row').first()).toBeVisible()
+  await page.locator('.archive-scroller').evaluate((list) => list.scrollTo(0, list.scrollHeight))
+  await button(listed, 'Session actions').click()
+  await page.getByRole('menuitem', { name: 'Resume' }).click()
+  await expect(selectedRow(page)).toContainText(oldest.title)
+  await tree.press('Home')
+
+  await page.reload()
   await heading.hover()
   await heading.getByText('Select all').click()
   await expect(page.getByRole('group', { name: 'Selected sessions' })).toContainText('110 selected')
