@@ -10,12 +10,12 @@ test('a rewind shows what will change, folds the turns, returns the message, and
   open,
 }) => {
   const treeline = await open({
-    files: { 'notes.txt': 'oak\n', 'src/old.ts': 'old\n' },
+    files: { 'notes.txt': 'oak\n', [`src/${'long_'.repeat(20)}.ts`]: 'old\n' },
     scenes: {
       Plant: [
         call('Write', { file_path: 'plan.md', content: 'Dig.\n' }),
         say('Planned.'),
-        call('Bash', { command: 'echo elm | tee notes.txt plan.md mine.txt new.txt; rm src/old.ts' }),
+        call('Bash', { command: 'echo elm | tee notes.txt plan.md mine.txt new.txt; rm src/*.ts' }),
         say('Replanted.'),
       ],
     },
@@ -38,6 +38,7 @@ test('a rewind shows what will change, folds the turns, returns the message, and
   await expect(dialog.getByRole('listitem').filter({ hasText: 'new.txt' })).toContainText(
     'May hold your edits',
   )
+  await expect(dialog.getByText('Will be brought back')).toBeInViewport()
   await dialog.getByRole('checkbox', { name: 'Restore new.txt' }).uncheck()
   await expectAccessible(page)
   await button(dialog, 'Rewind').press('Enter')
