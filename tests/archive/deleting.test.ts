@@ -3,10 +3,11 @@ import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { jsonl, reply, user } from '#testing/claude-files'
+import { held } from '#testing/probes'
 import { FIXTURE_SETTINGS, FIXTURES } from '#testing/stored-format'
 import { prepareSandbox, spawnTreeline, startTreeline } from '#testing/vitest'
 import { SCRIPTED_KEY } from '../../electron/demo/sandbox'
-import { call } from '../../electron/demo/script'
+import { call, say } from '../../electron/demo/script'
 import { ErasureTable } from '../../electron/supervisor/store/erasure'
 
 function filesWith({ dataFolder }: { dataFolder: string }, text: string): string[] {
@@ -136,3 +137,13 @@ test.for(['is stopped', 'loses its supervisor'])(
     expect(filesWith(treeline, SCRIPTED_KEY)).toEqual([])
   },
 )
+
+test('a wait for a session that is deleted meanwhile says that it is gone', async () => {
+  const reply = held(say('Late.'))
+  const treeline = await startTreeline({ scenes: { QUICK: [say('Done.')], SLOW: [reply.step] } })
+  const [quick, slow] = [await treeline.run('QUICK'), await treeline.start('SLOW')]
+  const waiting = treeline.client.call('sessions.wait', { ids: [quick.id, slow.id] })
+  await treeline.client.call('sessions.delete', { id: quick.id })
+  reply.open()
+  await expect(waiting).rejects.toMatchObject({ code: 'not-found' })
+})

@@ -35,7 +35,7 @@ export function needsEstimate(requests: readonly Usage[]): boolean {
 export class Ledger extends EventEmitter<{ change: [] }> {
   readonly #store: Store
   readonly #settings: SettingsFile
-  readonly #bySession = new Map<SessionId, number>()
+  readonly #bySession = new Map<SessionId, { spentUsd: number }>()
   #day: Day | undefined
   #plans: Plan[] | undefined
   #midnight: NodeJS.Timeout | undefined
@@ -82,32 +82,28 @@ export class Ledger extends EventEmitter<{ change: [] }> {
   }
 
   spentBy(id: SessionId): number {
-    const spent = this.#bySession.get(id) ?? this.#sum(this.#store.spending.ofSession(id))
-    this.#bySession.set(id, spent)
-    return spent
+    const total = this.#bySession.get(id) ?? { spentUsd: this.#sum(this.#store.spending.ofSession(id)) }
+    this.#bySession.set(id, total)
+    return total.spentUsd
   }
 
   /** Stores what an agent has used. The totals follow once that is committed. */
   charge(agent: AgentRef, parts: ChargedPart[], startedAt: number): void {
     const priced = this.#store.requests.charge(agent, parts, startedAt, this.#settings.current.models)
     const budgeted = priced.filter((_, index) => parts[index]?.costUsd !== null)
-    const hasUnknownCost = parts.some(({ costUsd, billed }) => costUsd === null && billed !== false)
-    this.#store.afterCommit(() => this.#add(agent.sessionId, budgeted, hasUnknownCost))
-  }
-
-  /** A total that is not cached yet is left alone, since it will be read from the store. */
-  #add(id: SessionId, parts: readonly Usage[], hasUnknownCost: boolean): void {
-    const charge = this.#sum(parts)
-    const spent = this.#bySession.get(id)
-    if (spent !== undefined) this.#bySession.set(id, spent + charge)
-    this.#day &&= {
-      ...this.#day,
-      spentUsd: this.#day.spentUsd + charge,
-      notBilledUsd: this.#day.notBilledUsd + notBilledIn(parts),
-      isEstimate: this.#day.isEstimate || needsEstimate(parts),
-      hasUnknownCost: this.#day.hasUnknownCost || hasUnknownCost,
-    }
-    this.emit('change')
+    // Only the totals of this moment, since one that is read from the store later holds the charge already.
+    const [session, day] = [this.#bySession.get(agent.sessionId), this.#day]
+    this.#store.afterCommit(() => {
+      const charge = this.#sum(budgeted)
+      if (session) session.spentUsd += charge
+      if (day) {
+        day.spentUsd += charge
+        day.notBilledUsd += notBilledIn(budgeted)
+        day.isEstimate ||= needsEstimate(budgeted)
+        day.hasUnknownCost ||= parts.some(({ costUsd, billed }) => costUsd === null && billed !== false)
+      }
+      this.emit('change')
+    })
   }
 
   /** A price that was added, by the user or by an upgrade, applies to the costs that were unknown. */

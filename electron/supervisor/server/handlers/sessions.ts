@@ -60,7 +60,7 @@ export function sessionHandlers(modules: Modules): Handlers<'sessions'> {
       if (timeoutSeconds === undefined) return awaitSettled(modules, ids, caller.signal)
       const timeout = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000))
       return awaitSettled(modules, ids, AbortSignal.any([caller.signal, timeout])).catch((error: unknown) => {
-        if (timeout.aborted) return ids.map(sessionOf)
+        if (timeout.aborted) return ids.map(sessionIdOf).map(sessionOf)
         throw error
       })
     },
@@ -97,11 +97,12 @@ export function sessionHandlers(modules: Modules): Handlers<'sessions'> {
 }
 
 async function awaitSettled(
-  { views, feed, dispatcher }: Modules,
+  { store, views, feed, dispatcher }: Modules,
   ids: SessionId[],
   signal: AbortSignal,
 ): Promise<Session[]> {
-  const current = (): Session[] => ids.map((id) => views.session(id).session)
+  // One may be deleted while the others are awaited.
+  const current = (): Session[] => ids.map((id) => views.session(findAgent(store, id).sessionId).session)
   for (;;) {
     const unsettled = new Set(current().flatMap((session) => (isSettled(session) ? [] : [session.id])))
     if (unsettled.size > 0) {
