@@ -27,4 +27,3 @@ function isSuitable(version) {
   const [major = 0, minor = 0] = version.split('.').map(Number)
   return major > 22 || (major === 22 && minor >= 19)
 }
-

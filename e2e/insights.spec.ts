@@ -145,8 +145,12 @@ test('the timeline follows a session and leads to its moments, and the inspector
 })
 
 test('a wide timeline draws only the rows in sight, down to its last', async ({ page, open }) => {
-  const errands = Array.from({ length: 45 }, (_, n) => agent(`Errand ${n}`, { subagent_type: 'general-purpose' }))
-  const treeline = await open({ scenes: { Delegate: [calls(...errands), say('Done.')], Errand: [say('Run.')] } })
+  const errands = Array.from({ length: 45 }, (_, n) =>
+    agent(`Errand ${n}`, { subagent_type: 'general-purpose' }),
+  )
+  const treeline = await open({
+    scenes: { Delegate: [calls(...errands), say('Done.')], Errand: [say('Run.')] },
+  })
   await treeline.run('Delegate it all')
   await button(details(page), 'Show all 46').click()
   const wide = page.getByRole('dialog')

@@ -29,7 +29,9 @@ function rendered(stream: NodeJS.WriteStream, spans: Span[]): string {
   if (!stream.isTTY || !stream.hasColors())
     return harmless(spans.map((span) => (typeof span === 'string' ? span : span.text)).join(''))
   const render = (span: Span): string =>
-    typeof span === 'string' ? harmless(span) : styleText(span.style, harmless(span.text), { validateStream: false })
+    typeof span === 'string'
+      ? harmless(span)
+      : styleText(span.style, harmless(span.text), { validateStream: false })
   return spans.map(render).join('')
 }
 

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { homedir } from 'node:os'
-import { coded, worded, type Coded } from '#shared/language/coded'
+import type { Coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import type { DataFolder } from './data-folder'
 
@@ -36,8 +36,7 @@ export interface StartMessage {
 }
 
 /** What a new supervisor tells the process that started it. `taken`: another one holds the data folder. */
-export type StartReport =
-  { outcome: 'ready' | 'taken' | 'killed' } | { outcome: 'failed'; message: string; coded?: Coded }
+export type StartReport = { outcome: 'ready' | 'taken' | 'killed' } | { outcome: 'failed'; why: Coded }
 
 export interface Launch {
   /** A Node 22.19 or later, or Electron with ELECTRON_RUN_AS_NODE in `env`. */
@@ -66,11 +65,11 @@ export function startSupervisorProcess(
   return new Promise<StartReport>((resolve) => {
     child.once('message', (report) => resolve(report as StartReport))
     child.once('error', ({ message }) =>
-      resolve({ outcome: 'failed', ...worded(coded('start.noProcess', { cause: message })) }),
+      resolve({ outcome: 'failed', why: { code: 'start.noProcess', values: { cause: message } } }),
     )
     child.once('close', (_code, signal) => {
-      const why = worded(coded('start.ended', { log: folder.log }))
-      resolve(signal === 'SIGKILL' ? { outcome: 'killed' } : { outcome: 'failed', ...why })
+      const why: Coded = { code: 'start.ended', values: { log: folder.log } }
+      resolve(signal === 'SIGKILL' ? { outcome: 'killed' } : { outcome: 'failed', why })
     })
   }).finally(() => {
     if (child.connected) child.disconnect()

@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { isNewer, type Build } from '#shared/builds'
 import { TreelineError } from '#shared/errors'
-import { coded, verbatim } from '#shared/language/coded'
+import { coded } from '#shared/language/coded'
 import type { Environment } from '#shared/session-options'
 import { isAlive, signalGroup } from '../platform/processes/process-table'
 import { waitUntil } from '../platform/waiting'
@@ -51,8 +51,7 @@ export async function ensureSupervisor(launch: Launch): Promise<string> {
       await waitUntil(() => !(signalGroup(keeper, 'SIGCONT') && isAlive(keeper)), IMMINENT_MS)
     } else {
       const report = await startNewest(launch, folder, address?.build)
-      if (report.outcome === 'failed')
-        throw new TreelineError('internal', report.coded ?? verbatim(report.message))
+      if (report.outcome === 'failed') throw new TreelineError('internal', report.why)
       if (report.outcome === 'killed' && ++kills === MAX_KILLS) break
       // The holder of the lock is still starting, or is shutting down.
       if (report.outcome === 'taken') await delay(100)

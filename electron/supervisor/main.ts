@@ -3,7 +3,7 @@ import { mkdirSync, realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { codedOf, conflict } from '#shared/errors'
-import { coded, worded, type Coded } from '#shared/language/coded'
+import { coded, word, type Coded } from '#shared/language/coded'
 import { buildIn } from '../client/builds'
 import { dataFolderOf } from '../client/data-folder'
 import type { StartMessage, StartReport } from '../client/launch'
@@ -47,7 +47,7 @@ async function start(): Promise<StartReport> {
 }
 
 async function tellStarter(report: StartReport): Promise<void> {
-  if (report.outcome === 'failed') console.error(report.message)
+  if (report.outcome === 'failed') console.error(word(report.why))
   await new Promise((sent) => {
     if (!process.send?.(report, sent)) setImmediate(sent)
   })
@@ -59,4 +59,4 @@ function explain(error: unknown): Coded {
   return isFull ? coded('start.diskFull', { folder: dataFolderOf(process.env).root }) : codedOf(error)
 }
 
-start().then(tellStarter, (error: unknown) => tellStarter({ outcome: 'failed', ...worded(explain(error)) }))
+start().then(tellStarter, (error: unknown) => tellStarter({ outcome: 'failed', why: explain(error) }))

@@ -30,7 +30,11 @@ export class Calls {
     this.#denials = denials
   }
 
-  permissionState(agent: AgentRef, callId: string | null, lineage = this.#store.agents.lineage(agent.id)): PermissionState {
+  permissionState(
+    agent: AgentRef,
+    callId: string | null,
+    lineage = this.#store.agents.lineage(agent.id),
+  ): PermissionState {
     const call = callId === null ? undefined : this.#store.transcripts.openCall(agent.id, callId)
     const item = call && this.#itemOf(call)
     return {

@@ -55,7 +55,9 @@ export class Blame {
       canChangeFiles(deed) || (!isAllKnown && canonicalToolName(deed.name) === 'Agent')
     const [own = [], ...others] = await Promise.all(
       [sessionId, ...store.checkpoints.neighbours(sessionId, folder, since)].map(async (id) =>
-        (await reports.ofSession(id, 'deeds', id, since)).filter(id === sessionId ? mayWrite : canChangeFiles),
+        (await reports.ofSession(id, 'deeds', id, since)).filter(
+          id === sessionId ? mayWrite : canChangeFiles,
+        ),
       ),
     )
     const theirs = others.flat().filter((deed) => fileOf(deed) !== ANY_FILE || isHere(deed))

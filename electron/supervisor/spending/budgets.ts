@@ -168,7 +168,8 @@ export class Budgets extends EventEmitter<{ change: [] }> {
     const { store, ledger, settings } = this.#deps
     const used = ledger.spentBy(id)
     const cap = this.budgetOf(id)
-    if (used >= cap) return { limit: 'session', used, cap, allowance: this.#allowance(store.sessions.get(id)) }
+    if (used >= cap)
+      return { limit: 'session', used, cap, allowance: this.#allowance(store.sessions.get(id)) }
     const { start, spentUsd: todayUsd } = ledger.today
     const dailyBudgetUsd = this.#dailyBudget(start)
     if (todayUsd < dailyBudgetUsd) return undefined
