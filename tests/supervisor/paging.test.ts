@@ -93,4 +93,22 @@ test('a session that was not loaded comes whole when it changes, with its fellow
   await client.call('sessions.update', { id: other!.id, archived: true })
   expect(changes.flatMap(({ totals }) => totals ?? [])).toEqual([{ '': 2 }])
   expect(idsOf(await client.call('overview.session', { id: other!.id }))).toEqual([])
+
+  // A group counts for as long as any of its tries is live.
+  const total = async () => (await client.call('overview.subscribe', { finished: 0 })).totals['']
+  const totals = []
+  for (const [index, archived] of [
+    [0, true],
+    [1, true],
+    [0, false],
+    [1, false],
+  ] as const) {
+    await client.call('sessions.update', { id: tries[index]!, archived })
+    totals.push(await total())
+  }
+  for (const id of [other!.id, ...tries]) {
+    await client.call('sessions.delete', { id })
+    totals.push(await total())
+  }
+  expect(totals).toEqual([2, 1, 2, 2, 2, 2, 1])
 })

@@ -43,10 +43,7 @@ export class LiveViewTable extends Table {
 
   /** The tries of a group count as one. */
   total(): number {
-    const sql = `SELECT (SELECT count(*) FROM filings WHERE archived = 0) - count(*) + count(DISTINCT tryGroup)
-      FROM sessions INDEXED BY sessionsByTryGroup CROSS JOIN filings ON sessionId = id
-      WHERE tryGroup IS NOT NULL AND NOT archived`
-    return this.db.value<number>(sql) ?? 0
+    return this.db.value('SELECT liveTotal FROM archiveState') ?? 0
   }
 
   /** The folders that its sessions were started for, latest first. */

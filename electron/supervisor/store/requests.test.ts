@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { apiUsageSchema, billedParts } from '#shared/billing'
+import { BUILT_IN_MODELS } from '#shared/models'
 import { NO_USAGE } from '#shared/usage'
 import { Database } from './database'
 import { MIGRATIONS } from './migrations'
@@ -62,7 +63,7 @@ function upgraded(sessions: Sessions) {
   }
   const spend = () =>
     Object.fromEntries(db.all<any>('SELECT sessionId, outputTokens FROM spend').map(Object.values))
-  return { read, remove, spend }
+  return { db, store, read, remove, spend }
 }
 
 test('an upgrade counts once what format 4 counted in a fork or an export too', () => {
@@ -93,4 +94,26 @@ test("an origin that is imported later takes its requests from format 4's fork, 
   expect(spend()).toEqual({ origin: 1, fork: 10 })
   remove('origin')
   expect(spend()).toEqual({ fork: 11 })
+})
+
+test("the day's sum has one row for all sessions, and follows charges, deleting and a new price", () => {
+  const { db, store, remove } = upgraded({
+    first: { requests: [1], source: 'treeline' },
+    second: { requests: [10], source: 'treeline' },
+    imported: { requests: [100] },
+  })
+  expect(db.all('SELECT outputTokens FROM ownSpend')).toEqual([{ outputTokens: 11 }])
+  const parts = billedParts(apiUsageSchema.parse({ input_tokens: 1000, output_tokens: 1000 }), 'm')
+  for (let count = 0; count < 2; count++)
+    store.requests.charge({ id: 'first', sessionId: 'first' } as any, parts, 0, {})
+  remove('second')
+  expect(store.spending.since(0)).toMatchObject([{ requests: 4, outputTokens: 2011, costUsd: null }])
+
+  store.requests.reprice({ m: Object.values(BUILT_IN_MODELS).find(({ price }) => price)! })
+  const [{ costUsd }] = store.spending.totals('model', { from: 0, source: 'treeline' })
+  expect(costUsd).toBeGreaterThan(0)
+  expect(store.spending.since(0)).toMatchObject([
+    { requests: 4, outputTokens: 2011, costUsd: expect.closeTo(costUsd, 10) },
+  ])
+  expect(store.liveView.total()).toBe(2)
 })

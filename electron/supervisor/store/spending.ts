@@ -28,6 +28,9 @@ export interface Scope {
 /** An outside agent that gives no cost may well be on a plan, so no guess at one counts against a budget. */
 const BUDGETED = "(isPriced OR billing = 'priced')"
 
+/** What all of Treeline's own sessions spent since a time, in the shape of `spend`. */
+const OWN_SINCE = "(SELECT *, 'treeline' source FROM ownSpend WHERE at >= @from AND rowCount > 0)"
+
 const DROP_RAISES: Record<Limit, string> = {
   session: "UPDATE sessions SET budgetUsd = NULL WHERE budgetUsd AND options ->> 'maxBudgetUsd' IS NULL",
   day: 'UPDATE spendingState SET raisedDay = NULL, raisedDailyUsd = NULL',
@@ -43,8 +46,8 @@ export function withoutNullPlan<Row extends Cost>({ notBilledUsd, ...rest }: Row
 export class SpendingTable extends Table {
   /** A key has a row for each source, for requests with and without a price, and for those on a plan. */
   totals<By extends keyof Keys>(by: By, { from, before = Infinity, source }: Scope): Spent<Keys[By]>[] {
-    const condition = 'at >= @from AND at < @before AND source = coalesce(@source, source)'
-    return this.#totals(by, condition, { from, before, source: source ?? null })
+    const rows = 'spend WHERE at >= @from AND at < @before AND source = coalesce(@source, source)'
+    return this.#totals(by, rows, { from, before, source: source ?? null })
   }
 
   /** Whether the period has no more than this many rows. */
@@ -59,17 +62,17 @@ export class SpendingTable extends Table {
 
   /** What the session's budget is held against, by model. */
   ofSession(sessionId: SessionId): Spent<string>[] {
-    return this.#totals('model', `sessionId = @sessionId AND ${BUDGETED}`, { sessionId })
+    return this.#totals('model', `spend WHERE sessionId = @sessionId AND ${BUDGETED}`, { sessionId })
   }
 
   /** The same for the daily budget. Imported sessions were paid for elsewhere. */
   since(from: number): Spent<string>[] {
-    return this.#totals('model', `at >= @from AND source = 'treeline' AND ${BUDGETED}`, { from })
+    return this.#totals('model', `${OWN_SINCE} WHERE ${BUDGETED}`, { from })
   }
 
   /** Whether any cost since then is left out of the budgets because it is unknown. */
   hasUnknownCost(from: number): boolean {
-    return this.db.exists("SELECT 1 FROM spend WHERE at >= ? AND NOT isPriced AND billing = 'reported'", from)
+    return this.db.exists(`SELECT 1 FROM ${OWN_SINCE} WHERE NOT isPriced AND billing = 'reported'`, { from })
   }
 
   plans(): Plan[] {
@@ -111,13 +114,13 @@ export class SpendingTable extends Table {
     this.db.run('UPDATE spendingState SET limits = ?', JSON.stringify(limits))
   }
 
-  #totals<Key>(by: keyof Keys, condition: string, params: object): Spent<Key>[] {
+  #totals<Key>(by: keyof Keys, rows: string, params: object): Spent<Key>[] {
     const sql = `SELECT ${by} key, source, sum(requests) requests,
         sum(inputTokens) inputTokens, sum(outputTokens) outputTokens,
         sum(cacheReadTokens) cacheReadTokens, sum(cacheWriteTokens) cacheWriteTokens,
         sum(knownCostUsd) knownCostUsd, iif(isPriced, sum(knownCostUsd), NULL) costUsd,
         sum(knownCostUsd) FILTER (WHERE billing = 'plan') notBilledUsd
-      FROM spend WHERE ${condition} GROUP BY 1, source, isPriced, billing = 'plan'`
+      FROM ${rows} GROUP BY 1, source, isPriced, billing = 'plan'`
     return this.db.all<Spent<Key>>(sql, params).map(withoutNullPlan)
   }
 }

@@ -18,6 +18,27 @@ const NOTE_END = `WHEN new.phase NOT IN ('active', 'waiting') BEGIN
   UPDATE filings SET endedAt = ${LAST_ACTIVE} WHERE sessionId = new.sessionId;
 END`
 
+/** Counts a session into the live view or out of it, unless another try of its group stands for it there. */
+const countLive = (id: string, change: string): string => `
+  UPDATE archiveState SET liveTotal = liveTotal + ${change} WHERE NOT EXISTS (
+    SELECT 1 FROM sessions own CROSS JOIN sessions other USING (tryGroup) CROSS JOIN filings ON sessionId = other.id
+    WHERE own.id = ${id} AND other.id != own.id AND NOT archived);`
+
+const SUMS = [
+  'requests',
+  'inputTokens',
+  'outputTokens',
+  'cacheReadTokens',
+  'cacheWriteTokens',
+  'knownCostUsd',
+]
+const eachSum = (sql: (column: string) => string): string => SUMS.map(sql).join(', ')
+const addToOwnSpend = (row: 'old' | 'new', rowCount: number, change: (column: string) => string): string => `
+  WHEN ${row}.source = 'treeline' BEGIN
+    INSERT INTO ownSpend VALUES (${row}.at, ${row}.model, ${row}.isPriced, ${row}.billing, ${rowCount}, ${eachSum(change)})
+    ON CONFLICT DO UPDATE SET rowCount = rowCount + ${rowCount}, ${eachSum((sum) => `${sum} = ${sum} + excluded.${sum}`)};
+  END`
+
 export const durableState = `
 -- A session is unread from when its lead finishes or fails until the user has seen it, or it goes on.
 ALTER TABLE filings ADD COLUMN unread INTEGER NOT NULL DEFAULT 0;
@@ -299,6 +320,38 @@ CREATE INDEX unfinishedAgents ON agents (sessionId) WHERE phase IN ('active', 'w
 CREATE INDEX worktreesOnDisk ON agents (sessionId) WHERE NOT worktree ->> 'removed';
 CREATE INDEX unmerged ON merges (agentId) WHERE body ->> 'state' != 'merged';
 CREATE INDEX openPulls ON pulls (sessionId) WHERE body ->> '$.pull.state' = 'open';
+
+-- The size of the live view, where the tries of a group count as one.
+ALTER TABLE archiveState ADD COLUMN liveTotal INTEGER NOT NULL DEFAULT 0;
+UPDATE archiveState SET liveTotal = (SELECT count(*) FROM filings WHERE NOT archived);
+CREATE TRIGGER countNewSession AFTER INSERT ON filings BEGIN ${countLive('new.sessionId', '1')} END;
+CREATE TRIGGER countArchivedSession AFTER UPDATE OF archived ON filings BEGIN
+  ${countLive('new.sessionId', 'old.archived - new.archived')}
+END;
+CREATE TRIGGER countDeletedSession BEFORE DELETE ON sessions
+  WHEN NOT (SELECT archived FROM filings WHERE sessionId = old.id) BEGIN ${countLive('old.id', '-1')} END;
+
+-- The spend of Treeline's own sessions taken together, so that a day has few rows however many sessions ran.
+CREATE TABLE ownSpend (
+  at               INTEGER NOT NULL,
+  model            TEXT NOT NULL,
+  isPriced         INTEGER NOT NULL,
+  billing          TEXT NOT NULL,
+  -- How many rows of spend it sums. None is left once their model has been given a price.
+  rowCount         INTEGER NOT NULL,
+  requests         INTEGER NOT NULL,
+  inputTokens      INTEGER NOT NULL,
+  outputTokens     INTEGER NOT NULL,
+  cacheReadTokens  INTEGER NOT NULL,
+  cacheWriteTokens INTEGER NOT NULL,
+  knownCostUsd     REAL NOT NULL,
+  PRIMARY KEY (at, model, isPriced, billing)
+) STRICT, WITHOUT ROWID;
+INSERT INTO ownSpend SELECT at, model, isPriced, billing, count(*), ${eachSum((sum) => `sum(${sum})`)}
+  FROM spend WHERE source = 'treeline' GROUP BY 1, 2, 3, 4;
+CREATE TRIGGER sumNewSpend AFTER INSERT ON spend ${addToOwnSpend('new', 1, (sum) => `new.${sum}`)};
+CREATE TRIGGER sumChangedSpend AFTER UPDATE ON spend ${addToOwnSpend('new', 0, (sum) => `new.${sum} - old.${sum}`)};
+CREATE TRIGGER sumDeletedSpend AFTER DELETE ON spend ${addToOwnSpend('old', -1, (sum) => `-old.${sum}`)};
 
 -- Open items offered a wildcard for commands that an argument can make harmful. They now offer the exact command.
 UPDATE items SET grants = json_insert(
