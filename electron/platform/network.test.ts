@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { connect, createServer, type AddressInfo } from 'node:net'
 import { dirname } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { gzipSync } from 'node:zlib'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import type { Environment } from '#shared/session-options'
 import { PRIVATE_HOST, startPrivateNetwork } from '#testing/network'
@@ -102,15 +103,15 @@ test("a settings file's proxy wins over the shell's in another case, and its pat
   expect(await get(url, withSettings(shell, settings, dirname(env.NODE_EXTRA_CA_CERTS)))).toBe('inside')
 })
 
-test('a plain fetch sends bytes with their length, through a proxy and a redirect', async () => {
+test('a plain fetch sends bytes with their length, through a proxy and a redirect, and reads a compressed answer', async () => {
   const origin = await serve(async (request, response) => {
     const { url, headers } = request
     if (url === '/old') response.writeHead(308, { location: '/new?beta=1' }).end()
     else if (url === '/empty') response.writeHead(204).end()
     else
       response
-        .writeHead(429, { 'retry-after': '3' })
-        .end(`${url} ${headers['content-length']} ${await text(request)}`)
+        .writeHead(429, { 'retry-after': '3', 'content-encoding': 'gzip' })
+        .end(gzipSync(`${url} ${headers['content-length']} ${await text(request)}`))
   })
   const { env, asked, close } = await startPrivateNetwork(origin)
   onTestFinished(close)

@@ -73,13 +73,17 @@ export function fetchFor(env: Environment, { allowsSilence = false } = {}): Fetc
 
 /**
  * As `fetchFor`, for a body of text or bytes that is sent often. The standard `fetch` would hold two copies
- * of it for as long as the answer lasts. This one makes none, and asks for an answer that is not compressed.
+ * of it for as long as the answer lasts. This one makes none. It asks for an answer that is not compressed,
+ * since a compressor may hold a stream's events back, but reads one that is.
  */
 export function plainFetchFor(env: Environment): Fetch {
   return routed(env, async (url, init, dispatcher) => {
     const { interceptors } = await import('undici')
     const { statusCode, headers, body } = await dispatcher
-      .compose(interceptors.redirect({ maxRedirections: MAX_REDIRECTS }))
+      .compose(
+        interceptors.redirect({ maxRedirections: MAX_REDIRECTS }),
+        interceptors.decompress({ skipErrorResponses: false }),
+      )
       .request({
         origin: url.origin,
         path: url.pathname + url.search,
