@@ -85,13 +85,21 @@ test("a checkpoint's copy of a secret is private, is blanked in a diff, and goes
       LOOK: [() => call('Read', { file_path: join(vault, 'HEAD') }), bash('ls "$TREELINE_HOME"/check*/*')],
     },
   })
-  await sh(treeline, "printf 'PORT=1\\nSTRIPE_KEY=hunter2\\nDB=pg://me:hunter2@db\\n' > .env")
+  const lines = [
+    '\uFEFFAPI-KEY=hunter2',
+    'PEM="',
+    'MIIEhunter2hunter2+/A=="',
+    'PORT=1',
+    'STRIPE_KEY=hunter2',
+    'DB=pg://me:hunter2@db',
+  ]
+  await sh(treeline, `printf '${lines.join('\\n')}\\n' > .env`)
   const blob = await sh(treeline, 'git hash-object .env')
   const { id } = await treeline.run('EDIT', bypass)
   const checkpoint = (await checkpointsOf(treeline, id))[0]!.id
-  expect(await treeline.client.call('checkpoints.diff', { id, checkpoint, path: '.env' })).toContain(
-    '-PORT=2\n+PORT=1\n STRIPE_KEY=[value withheld]\n DB=[value withheld]',
-  )
+  const diff = await treeline.client.call('checkpoints.diff', { id, checkpoint, path: '.env' })
+  expect(diff).not.toContain('hunter2')
+  expect(diff).toContain('-PORT=2\n+PORT=1\n STRIPE_KEY=[value withheld]\n DB=[value withheld]')
   const vault = await sh(treeline, 'echo "$TREELINE_HOME"/checkpoints/*')
   expect(await sh(treeline, 'stat -c %a .. .', vault)).toBe('700\n700')
 

@@ -22,6 +22,7 @@ import type { Commands } from '../agents/commands'
 import type { Reports } from '../reports/reports'
 import type { AgentRecord } from '../store/agents'
 import type { Moment, Restoration } from '../store/checkpoints'
+import { withoutDotenvSecrets } from '../store/secrets'
 import type { Store } from '../store/store'
 import type { Dispatcher } from '../workers/dispatcher'
 import type { Checkpoints } from './checkpoints'
@@ -110,7 +111,7 @@ export class Rewinds {
       const diff = await diffOf({ top: plan.folder, git, worktree: null, trees }, [
         relative(plan.folder, file),
       ])
-      return diff && this.#deps.store.secrets.blankDiff(file, diff)
+      return diff && this.#deps.store.secrets.blankDiff(withoutDotenvSecrets(file, diff))
     })
   }
 

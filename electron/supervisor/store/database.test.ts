@@ -183,4 +183,7 @@ test('a secret is blanked in every kind of write, also inside JSON and where a t
     'ollama and sk-ant-0123456789abc-another',
     '[123456,"not-needed task-1234 sk-12345\\n[API key withheld]"]',
   ])
+  expect(db.secrets.blankDiff(`@@ -9 +9 @@ key = "${key.slice(0, 20)}\n+${key}`)).toBe(
+    '@@ -9 +9 @@ key = "[API key withheld]\n+[API key withheld]',
+  )
 })

@@ -9,7 +9,9 @@ const MIN_LENGTH = 16
 const PLACEHOLDER =
   /^(?:.{0,5}|[-+\d.]+|[A-Z]?[a-z]+(?:[-_ ][a-z]+)*|[A-Z]+(?:[-_ ][A-Z]+)*|(?:[A-Za-z][a-z]{2,}[-_ ]?)+[\d.]{0,3})$/
 /** A line of a diff that gives a value to a variable. */
-const ASSIGNMENT = /^((?:@@.*@@)?[-+ ][ \t#]*(?:export +)?[\w.]+ *= *)\S.*$/gm
+const ASSIGNMENT = /^((?:@@.*@@)?[-+ ][ \t#\uFEFF]*(?:export[ \t]+)?[\w.-]+[ \t]*=[ \t]*)\S.*$/gm
+/** A line of a diff that is part of a key or a certificate, whose value spans many. */
+const BASE64_LINE = /^((?:@@.*@@)?[-+ ][ \t]*)[A-Za-z\d+/]{16,}=*["']?$/gm
 /** A line that ends in this much of a secret is taken to be printing it. */
 const MIN_START = 8
 /** Other headers hold such things as a project's name, which must not vanish from transcripts. */
@@ -22,6 +24,16 @@ export function keysIn(env: Environment): string[] {
   return [env.ANTHROPIC_API_KEY, env.ANTHROPIC_AUTH_TOKEN]
     .map((key = '') => key.trim())
     .filter((key) => !isPlaceholder(key))
+}
+
+/** A `.env` file's diff without the values that look like anyone's secrets. Any other file's is left as it is. */
+export function withoutDotenvSecrets(file: string, diff: string): string {
+  if (!/(?:^|\.)env(?:\.|rc$|$)/i.test(basename(file)) || /\.[cm]?[jt]s$/.test(file)) return diff
+  return diff
+    .replace(BASE64_LINE, '$1[value withheld]')
+    .replace(ASSIGNMENT, (line, name: string) =>
+      SECRET_NAME.test(name) || /:\/\/.*@/.test(line) ? `${name}[value withheld]` : line,
+    )
 }
 
 function isPlaceholder(secret: string): boolean {
@@ -72,17 +84,9 @@ export class Secrets {
     return text
   }
 
-  /** As `blank`. In a `.env` file, the values that look like anyone else's secrets go too. */
-  blankDiff(file: string, diff: string): string {
-    const isSecret = (line: string, name: string): boolean => SECRET_NAME.test(name) || /:\/\/.*@/.test(line)
-    const isDotenv = /(?:^|\.)env(?:\.|rc$|$)/.test(basename(file)) && !/\.[cm]?[jt]s$/.test(file)
-    return this.blank(
-      isDotenv
-        ? diff.replace(ASSIGNMENT, (line, name: string) =>
-            isSecret(line, name) ? `${name}[value withheld]` : line,
-          )
-        : diff,
-    )
+  /** As `blank`. Git heads a hunk with an earlier line, which it may cut in the middle of a secret. */
+  blankDiff(diff: string): string {
+    return this.blank(diff).replace(/^@@.*/gm, (header) => this.blankLine(header))
   }
 
   /** As `blank`, for a line that may be unfinished or cut, and so end in the start of a secret. */

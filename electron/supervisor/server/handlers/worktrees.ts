@@ -21,7 +21,8 @@ export function worktreeHandlers(modules: Modules): Handlers<'changes' | 'worktr
       const checkout = await checkoutOf(modules, findAgent(store, id))
       if ('kind' in checkout) throw conflict('worktree.nothingToCompare')
       const diff = await diffOf(checkout, oldPath ? [oldPath, path] : [path])
-      return diff && store.secrets.blank(diff)
+      // Unlike a rewind's diff, it keeps a `.env` file's values, since a review must show what would be committed.
+      return diff && store.secrets.blankDiff(diff)
     },
     'worktrees.finish': async ({ id, action, target }, { commit, caller }) => {
       const agent = findAgent(store, id)
