@@ -67,11 +67,7 @@ export class Rewinds {
     const target = this.#find(sessionId, id)
     return checkpoints.inTurn(sessionId, async () => {
       const coverage = checkpoints.coverageOf(sessionId)
-      const plans: FolderPlan[] = []
-      for (const area of areasOf(coverage))
-        plans.push(
-          await planRewind(this.#deps, coverage, target, area, await checkpoints.stateOf(coverage, area)),
-        )
+      const plans = await this.#plans(coverage, target, areasOf(coverage))
       const shown = (folder: string, path: RawPath): string => nameOf(coverage, folder, path)
       return {
         changes: plans.flatMap(({ folder, changes, unsure }) =>
@@ -102,10 +98,8 @@ export class Rewinds {
       const coverage = checkpoints.coverageOf(sessionId)
       const file = resolve(coverage.folders[0] ?? '', name)
       const area = areaOf(coverage, file)
-      const plan =
-        area &&
-        (await planRewind(this.#deps, coverage, target, area, await checkpoints.stateOf(coverage, area)))
-      if (!plan || !plan.trees) throw conflict('rewind.uncovered', { path: name })
+      const [plan] = await this.#plans(coverage, target, area ? [area] : [])
+      if (!plan?.trees) throw conflict('rewind.uncovered', { path: name })
       const git = coverage.vault.git(coverage.env)
       const trees = { ...plan.trees, git, shared: new Set<string>() }
       const diff = await diffOf({ top: plan.folder, git, worktree: null, trees }, [
@@ -136,9 +130,7 @@ export class Rewinds {
       throw conflict('rewind.filesOnly', { runtime: runtimeTitle(store.sessions.get(sessionId).runtime) })
     const plan: Request['plan'] = async (coverage, present) => {
       if (only === 'conversation') return []
-      const plans: FolderPlan[] = []
-      for (const area of areasOf(coverage))
-        plans.push(await planRewind(this.#deps, coverage, target, area, this.#stateAt(present, area)))
+      const plans = await this.#plans(coverage, target, areasOf(coverage), present)
       // Rewinding the conversation alone would look like success.
       const faults = plans.flatMap(({ fault }) => fault ?? [])
       const remedy = isAble ? [coded('rewind.conversationAlone')] : []
@@ -233,6 +225,16 @@ export class Rewinds {
         .inTurn(restoration.sessionId, () => this.#restore(restoration))
         .catch((error: unknown) => log.error({ err: error }, 'could not finish a rewind'))
     }
+  }
+
+  /** For going back from a moment that was recorded, or else from what is on disk now. */
+  async #plans(coverage: Coverage, target: Target, areas: string[], from?: Moment): Promise<FolderPlan[]> {
+    const plans: FolderPlan[] = []
+    for (const area of areas) {
+      const now = from ? this.#stateAt(from, area) : await this.#deps.checkpoints.stateOf(coverage, area)
+      plans.push(await planRewind(this.#deps, coverage, target, area, now))
+    }
+    return plans
   }
 
   #carryOut({ agent, only, target, plan }: Request, commit: Commit): Promise<RewindResult> {
