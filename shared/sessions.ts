@@ -134,6 +134,8 @@ export interface Session extends ArchiveMetadata {
   state: State
   /** Whether any of its agents has yet to end. */
   running: boolean
+  /** It runs, has failed or is pinned, or holds something that waits for its user. Such a session is never paged. */
+  unfinished: boolean
   result: string | null
   /** `result` as a value, once a session that was given a JSON Schema has completed. */
   structuredOutput?: unknown

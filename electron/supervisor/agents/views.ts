@@ -59,6 +59,7 @@ export class Views {
     const [lead] = agents
     if (!lead) throw new Error(`The session ${id} has no lead.`)
     const conflicts = agents.flatMap((agent) => agent.conflicts ?? [])
+    const running = records.some(isRunning)
     const session: Session = {
       id,
       leadId,
@@ -66,7 +67,8 @@ export class Views {
       cwd,
       repository: repository ?? metadata.project,
       state: sessionState(lead, agents),
-      running: records.some(isRunning),
+      running,
+      unfinished: running || this.#store.liveView.isUnfinished(id),
       result: lead.result,
       ...(stored.options.jsonSchema &&
         records[0]?.phase === 'completed' && {

@@ -16,7 +16,7 @@ import type { Store } from '../store/store'
 import { combineCosts, combineFacets, combineHits, combinePages, combineUsage, type Answer } from './combine'
 import { PATIENCE_MS, type Link } from './link'
 import type { Machines } from './machines'
-import { pageOf } from './pages'
+import { loadSession, pageOf, sessionIn } from './pages'
 import { Subscriptions } from './subscriptions'
 
 const MAX_PAGE = 500
@@ -89,7 +89,7 @@ export class Gateway {
   async #forward(link: Link, { id, method, params, caller }: CheckedRequest): Promise<Answered<unknown>> {
     switch (method) {
       case 'overview.session':
-        return { result: await link.loadSession(params.id) }
+        return { result: await loadSession(link, params.id) }
       case 'transcript.subscribe':
         return { result: await this.#subscriptionsOf(link).followTranscript(params, caller) }
       case 'transcript.unsubscribe': {
@@ -192,7 +192,7 @@ export class Gateway {
     const wait = (): Promise<Session[]> =>
       link.call('sessions.wait', { ids, timeoutSeconds: Math.max(0, deadline - performance.now()) / 1000 })
     return link.persist(wait, AbortSignal.any([signal, timeout])).catch((error: unknown) => {
-      const seen = ids.flatMap((id) => link.sessionOf(id) ?? [])
+      const seen = ids.flatMap((id) => sessionIn(link.rows, id) ?? [])
       if (timeout.aborted && seen.length === ids.length) return seen
       throw error
     })
@@ -233,9 +233,8 @@ export class Gateway {
     'inbox.list': async (params, here) => {
       // The mirrors answer at no cost, but just after a start they are still being filled.
       await this.#machines.tried()
-      const mirrored = this.#machines
-        .pages()
-        .flatMap(({ items }) => items)
+      const mirrored = this.#machines.links
+        .flatMap(({ mirror }) => mirror.items)
         .filter(({ sessionId }) => params.sessions?.some((id) => sessionId.startsWith(id)) ?? true)
       const result = [...(await here('inbox.list', params)), ...mirrored].sort(
         (a, b) => a.createdAt - b.createdAt,

@@ -6,20 +6,10 @@ import { codedOf, isDisconnection, isOffline, TreelineError } from '#shared/erro
 import { coded, word, type Coded } from '#shared/language/coded'
 import type { Machine, MachineAddress, MachineState } from '#shared/machines'
 import { METHODS, type Method, type Params, type Results } from '#shared/methods'
-import {
-  LARGE_PAGE_SESSIONS,
-  PAGE_SESSIONS,
-  type EventFrame,
-  type Page,
-  type PeerOverview,
-  type RowChange,
-  type Rows,
-} from '#shared/protocol'
+import type { EventFrame, Page, PeerOverview, RowChange, Rows } from '#shared/protocol'
 import type { Environment } from '#shared/session-options'
-import type { Session } from '#shared/sessions'
 import type { LastSeen } from '../store/machines'
 import { Mirror } from './mirror'
-import { finishedIn, pageOf } from './pages'
 import { Peer } from './peer'
 import type { Shapes } from './shapes'
 import { MachineFault } from './ssh'
@@ -65,8 +55,8 @@ interface LinkEvents {
 }
 
 /**
- * Keeps one machine connected, and mirrors its unfinished sessions and the pages that were asked for. While it is not
- * connected, they show as last seen.
+ * Keeps one machine connected, and its mirror up to date. While it is not connected, its sessions show as last seen.
+ * `pages.ts` decides which finished sessions the mirror holds.
  */
 export class Link extends EventEmitter<LinkEvents> {
   address: MachineAddress
@@ -82,7 +72,7 @@ export class Link extends EventEmitter<LinkEvents> {
   #state: MachineState = 'connecting'
   #why: Coded | null = null
   /** How far the mirror has come, and what the machine has said of itself. */
-  #known: Omit<PeerOverview, keyof Rows | 'archived' | 'deleted'> | undefined
+  #known: Omit<PeerOverview, keyof Page | 'archived' | 'deleted'> | undefined
   #lastSeenAt: number | undefined
   #connectedAt: number | undefined
   #starts = true
@@ -145,7 +135,7 @@ export class Link extends EventEmitter<LinkEvents> {
 
   /** The mirror may lack the sessions that finished before this time. 0 if there is no more to be had for now. */
   get since(): number {
-    return this.isAnswering ? (this.#known?.since ?? 0) : 0
+    return this.isAnswering ? this.mirror.since : 0
   }
 
   get page(): Page {
@@ -155,18 +145,6 @@ export class Link extends EventEmitter<LinkEvents> {
   /** All that it holds, for the clients that were following while it did not answer. */
   get introduction(): RowChange {
     return { ...this.page, totals: { [this.name]: this.total } }
-  }
-
-  /**
-   * Fills the mirror so that it holds this many of the sessions that finished before a time. It goes in steps, so that
-   * a machine with much to send is not taken for one that hangs.
-   */
-  async loadPage(before: number, finished: number): Promise<void> {
-    while (this.since > 0) {
-      const held = finishedIn(this.rows, before).filter(({ updatedAt }) => updatedAt >= this.since).length
-      const count = Math.min(finished - held, LARGE_PAGE_SESSIONS)
-      if (count <= 0 || !(await this.promptly(() => this.#loadNext(count)))) return
-    }
   }
 
   /** Undefined if the machine is offline or slow. A slow one is not waited for again until it has answered. */
@@ -187,30 +165,6 @@ export class Link extends EventEmitter<LinkEvents> {
       if (!isOffline(error)) throw error
       return undefined
     })
-  }
-
-  /** Through the mirror, so that a client is told when the session goes offline or its machine is removed. */
-  async loadSession(id: string): Promise<Rows> {
-    const mirrored = this.isConnected ? undefined : this.sessionOf(id)
-    if (mirrored) return pageOf([this.page], { finished: 0, held: [mirrored.id] })
-    const { sessions, agents, items } = this.mirror.apply(await this.call('overview.session', { id }))
-    return { sessions, agents, items }
-  }
-
-  /** Forgets all but a first page and the `held` sessions. No client may be following. */
-  trim(held: readonly string[]): void {
-    if (!this.isAnswering || !this.#known) return
-    const { sessions, since } = pageOf([this.page], { finished: PAGE_SESSIONS, held })
-    this.mirror.keepOnly(new Set(sessions.map(({ id }) => id)))
-    this.#known.since = since
-  }
-
-  /** The mirrored session that a prefix of its id, or of an agent's, stands for. */
-  sessionOf(prefix: string): Session | undefined {
-    const { sessions, agents } = this.rows
-    const matches = ({ id }: { id: string }): boolean => id.startsWith(prefix.toLowerCase())
-    const agent = agents.find(matches)
-    return sessions.find((session) => matches(session) || session.id === agent?.sessionId)
   }
 
   /** Tries now, unless it is connected, and from then on keeps trying by itself. */
@@ -292,15 +246,6 @@ export class Link extends EventEmitter<LinkEvents> {
     await this.#running
   }
 
-  /** Says whether that led any further back. */
-  async #loadNext(finished: number): Promise<boolean> {
-    const { since, run } = this
-    const page = await this.call('overview.page', { before: since, finished })
-    this.mirror.apply(page)
-    if (this.#known && this.run === run && this.#known.since === since) this.#known.since = page.since
-    return page.since < since
-  }
-
   async #returns(signal: AbortSignal): Promise<boolean> {
     const until = { signal: AbortSignal.any([signal, this.signal]) }
     if (!this.#peer) await once(this, 'connected', until).catch(() => undefined)
@@ -350,7 +295,8 @@ export class Link extends EventEmitter<LinkEvents> {
 
   async #catchUp(peer: Peer): Promise<void> {
     const { destination } = this.address
-    const since = this.#known && { run: this.#known.run, seq: this.#known.seq, open: this.mirror.itemIds }
+    const open = this.mirror.items.map(({ id }) => id)
+    const since = this.#known && { run: this.#known.run, seq: this.#known.seq, open }
     const overview = await peer.call('peer.subscribe', { since, held: this.mirror.sessionIds })
     const refusal = this.#host.refusalOf(overview.run, this)
     if (refusal) throw new MachineFault('refused', refusal)
@@ -371,9 +317,10 @@ export class Link extends EventEmitter<LinkEvents> {
   #adopt({ run, seq, build, app, totals, since, ...change }: PeerOverview): RowChange {
     // Another run gives all that the mirror held and is still live, and does not know which have left.
     const listed = new Set(change.sessions.map(({ id }) => id))
-    const earlier = run === this.run ? this.#known : undefined
-    const archived = earlier ? change.archived : this.mirror.sessionIds.filter((id) => !listed.has(id))
-    this.#known = { run, seq, build, app, totals, since: earlier?.since ?? since }
+    const isSameRun = run === this.run
+    const archived = isSameRun ? change.archived : this.mirror.sessionIds.filter((id) => !listed.has(id))
+    this.#known = { run, seq, build, app, totals }
+    if (!isSameRun) this.mirror.since = since
     return this.mirror.apply({ ...change, archived })
   }
 
@@ -397,7 +344,8 @@ export class Link extends EventEmitter<LinkEvents> {
     this.#peer = undefined
     this.#lastSeenAt = heardAt
     this.emit('rows', { ...this.rows, items: [] })
-    if (this.#known) this.emit('lost', { at: heardAt, overview: { ...this.#known, ...this.mirror.rows() } })
+    const overview = this.#known && { ...this.#known, ...this.mirror.rows(), since: this.mirror.since }
+    if (overview) this.emit('lost', { at: heardAt, overview })
   }
 
   #enter(state: MachineState, why: Coded | null): void {

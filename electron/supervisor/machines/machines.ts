@@ -14,6 +14,7 @@ import type { LastSeen } from '../store/machines'
 import type { Store } from '../store/store'
 import { installBuild } from './install'
 import { Link, PATIENCE_MS, type LinkHost } from './link'
+import { loadPage } from './pages'
 import type { Shapes } from './shapes'
 
 interface Dependencies {
@@ -74,7 +75,7 @@ export class Machines extends EventEmitter<{ rows: [RowChange]; status: [] }> {
   }
 
   async loadPages(before: number, finished: number): Promise<void> {
-    await Promise.all(this.links.map((link) => link.loadPage(before, finished)))
+    await Promise.all(this.links.map((link) => loadPage(link, before, finished)))
   }
 
   named(name: string): Link {

@@ -9,6 +9,8 @@ import { hasEnded, type Agent, type Session } from '#shared/sessions'
 export class Mirror {
   /** Whether it has ever left a session out. */
   isPartial = false
+  /** It may lack the sessions that finished before this time. */
+  since = 0
   readonly #sessions = new Map<SessionId, Session>()
   /** Parents first. */
   readonly #agents = new Map<AgentId, Agent>()
@@ -24,8 +26,8 @@ export class Mirror {
     return [...this.#sessions.keys()]
   }
 
-  get itemIds(): ItemId[] {
-    return [...this.#items.keys()]
+  get items(): Item[] {
+    return [...this.#items.values()]
   }
 
   has(id: string): boolean {
@@ -42,7 +44,7 @@ export class Mirror {
   rows(lastSeenAt?: number): Rows {
     const sessions = [...this.#sessions.values()]
     const agents = [...this.#agents.values()]
-    const items = [...this.#items.values()]
+    const { items } = this
     if (lastSeenAt === undefined) return { sessions, agents, items }
     const doing: Activity = { kind: 'last-seen', at: lastSeenAt }
     const unknown = { state: 'offline', doing, activity: word(describeActivity(doing)) } as const

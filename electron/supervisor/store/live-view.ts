@@ -3,7 +3,7 @@ import { Table } from './table'
 
 /**
  * The sessions that are at work, wait for their user or are pinned, archived ones too. Each part reads an index
- * or a table that holds little else. `unfinishedIn` says the same of another machine's rows.
+ * or a table that holds little else.
  */
 const UNFINISHED = `
   SELECT sessionId FROM agents INDEXED BY unfinishedAgents
@@ -22,6 +22,10 @@ const FINISHED = `filings INDEXED BY liveSessionsByEnd WHERE archived = 0 AND se
 export class LiveViewTable extends Table {
   unfinished(): SessionId[] {
     return this.db.column(UNFINISHED)
+  }
+
+  isUnfinished(id: SessionId): boolean {
+    return this.db.exists(`SELECT 1 FROM (${UNFINISHED}) WHERE sessionId = ? LIMIT 1`, id)
   }
 
   /** The last `limit` sessions that finished before a time, and any that tie with the oldest of them. */

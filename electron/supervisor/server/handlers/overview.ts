@@ -1,5 +1,5 @@
 import { END_OF_TIME, PAGE_SESSIONS } from '#shared/protocol'
-import { pageOf } from '../../machines/pages'
+import { pageOf, trim } from '../../machines/pages'
 import { findAgent } from '../lookup'
 import type { Modules } from '../modules'
 import type { Handlers } from '../router'
@@ -10,7 +10,7 @@ export function overviewHandlers(modules: Modules): Handlers<'overview'> {
   return {
     'overview.subscribe': async ({ followsInbox, finished, held }, { caller }) => {
       await credentials.findDefault({ asksAgain: followsInbox })
-      if (feed.listenerCount('relayed') === 0) for (const link of machines.links) link.trim(held)
+      if (feed.listenerCount('relayed') === 0) for (const link of machines.links) trim(link, held)
       // The mirrors hold a page already, so a window's first overview waits for no machine.
       if (finished > PAGE_SESSIONS) await machines.loadPages(END_OF_TIME, finished)
       caller.signal.throwIfAborted()
