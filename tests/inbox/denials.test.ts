@@ -1,6 +1,6 @@
 import { rm, symlink, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import type { TestTreeline } from '#testing/treeline'
 import {
   agentFile,
@@ -16,6 +16,8 @@ import {
 } from '#testing/probes'
 import { startTreeline } from '#testing/vitest'
 import { attempts, call, calls, say } from '../../electron/demo/script'
+import { InsightTable } from '../../electron/supervisor/store/insights'
+import { TranscriptTable } from '../../electron/supervisor/store/transcripts'
 
 const inBackground = { run_in_background: true }
 const command = 'echo ran >> log.txt'
@@ -105,15 +107,27 @@ describe('retry in the foreground', () => {
     expect(await statesOf(treeline, id)).toEqual(['completed', 'completed', 'completed'])
   })
 
-  test('tells the twin what the first attempt changed', async () => {
+  test('tells the twin what the first attempt changed, which a long session reads in a thread', async () => {
     const write = attempts(call('Write', { file_path: 'notes.md', content: 'x' }), say('Nothing left.'))
     const treeline = await startTreeline({
-      scenes: { ...scenes, CHILD: [write, call('Bash', { command: 'npm test' })] },
+      scenes: {
+        ...scenes,
+        CHILD: [write, call('Bash', { command: 'npm test' }), call('Bash', { command: 'tail -f notes.md' })],
+      },
     })
-    const { id } = await treeline.run('LEAD', { permissionMode: 'acceptEdits' })
-    await treeline.client.call('agents.retry', { id: (await agentNamed(treeline, id, 'child')).id })
+    const { id } = await treeline.start('LEAD', { permissionMode: 'acceptEdits' })
+    const { agentId } = await nextItem(treeline, 'denial')
+    await expect.poll(async () => JSON.stringify(await treeline.transcript(agentId))).toContain('tail -f')
+
+    const isShort = vi.spyOn(InsightTable.prototype, 'isWithin').mockReturnValue(false)
+    const reads = vi.spyOn(TranscriptTable.prototype, 'after')
+    onTestFinished(() => [isShort, reads].forEach((spy) => spy.mockRestore()))
+    await treeline.client.call('agents.retry', { id: agentId })
     await treeline.settled(id)
-    expect(heard(treeline, 'CHILD')).toMatch(/^CHILD[^]*npm test[^]*already done[^]*Write notes\.md/)
+    expect(heard(treeline, 'CHILD')).toMatch(
+      /^CHILD[^]*npm test[^]*already done[^]*Write notes\.md[^]*tail -f notes\.md.*interrupted/,
+    )
+    expect(reads).not.toHaveBeenCalledWith(agentId, 0)
   })
 
   test('reaches the user under a background parent, stops the running original and takes over its call', async () => {

@@ -18,6 +18,7 @@ import { isRunning, type AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
 import type { OpenCall } from '../store/transcripts'
+import type { Attempts } from './attempts'
 import { checkRetriable, retryInPlace, startRetry } from './retry'
 
 const STALE_MS = 60 * 60 * 1000
@@ -167,7 +168,7 @@ export class Denials {
   // Retried or dismissed
 
   /** Gives a subagent's task to a new agent in the foreground, whose prompts reach the user. */
-  retry(original: AgentRecord): AgentId {
+  retry(original: AgentRecord, attempts: Attempts): AgentId {
     const store = this.#store
     return store.transaction(() => {
       const { capabilities } = store.sessions.get(original.sessionId)
@@ -185,7 +186,7 @@ export class Denials {
       const parentCall = reported ? undefined : store.transcripts.callAwaiting(original.id)
       this.#lifecycle.stop(original.id, coded('stop.toRetry'), { report: reported })
       const denials = store.denialsBelow(original.id)
-      const childId = startRetry(store, this.#lifecycle, original, denials)
+      const childId = startRetry(store, this.#lifecycle, original, denials, attempts)
       for (const denial of denials) if (denial.status === 'open') store.items.resolve(denial, 'retried')
       // A parent that waited for the original now waits for its retry.
       if (parentCall) {

@@ -3,14 +3,14 @@ import { shortId, type AgentId } from '#shared/ids'
 import type { Item } from '#shared/inbox'
 import { coded } from '#shared/language/coded'
 import { isDelegate } from '#shared/sessions'
-import { callLabel } from '#shared/tool-calls'
-import { callsOf, systemMessage, textOf, type Entry, type ToolCall } from '#shared/transcript'
+import { systemMessage } from '#shared/transcript'
 import { launch, newAgent } from '../agents/new-agent'
 import type { Lifecycle } from '../agents/lifecycle'
 import { effectiveMode, withPrompts } from '../agents/permission-state'
 import { describeDenial } from '../agents/reports'
 import type { AgentRecord } from '../store/agents'
 import type { Store } from '../store/store'
+import { readAttempts, type Attempt, type Attempts } from './attempts'
 
 /** Starts a new agent in the original's place, with its task and a note of what it did and was denied. */
 export function startRetry(
@@ -18,9 +18,11 @@ export function startRetry(
   lifecycle: Lifecycle,
   original: AgentRecord,
   denials: readonly Item[],
+  earlier: Attempts,
 ): AgentId {
+  const attempts = readAttempts(store, original.id, earlier)
   const { beforeHandoffs, ...current } = store.agents.brief(original.id)
-  const task = laterTask(store, original, denials) ?? current.task
+  const task = laterTask(attempts.get(original.id), denials) ?? current.task
   const brief = { ...current, task, definition: beforeHandoffs?.definition ?? current.definition }
   const { sessionId, kind, name, description, cwd, worktree } = original
   const { leadId, capabilities } = store.sessions.get(sessionId)
@@ -45,7 +47,7 @@ export function startRetry(
   })
   // The retry takes over the worktree, so that it is not removed when the original ends.
   store.agents.update(original, { worktree: null })
-  launch(store, lifecycle, retry, brief, retryNote(store, original, denials))
+  launch(store, lifecycle, retry, brief, retryNote(attempts, denials))
   return retry.id
 }
 
@@ -63,14 +65,9 @@ export function retryInPlace(
 }
 
 /** An agent used as a tool may have had several tasks. This finds the denied one, unless that was the first. */
-function laterTask(store: Store, { id }: AgentRecord, denials: readonly Item[]): string | undefined {
+function laterTask(attempt: Attempt | undefined, denials: readonly Item[]): string | undefined {
   const deniedAt = denials.findLast(({ status }) => status === 'open')?.createdAt ?? Infinity
-  const task = store.transcripts
-    .after(id, 0)
-    .flatMap((entry) => (entry.kind === 'message' && entry.origin === 'task' ? [entry] : []))
-    .slice(1)
-    .findLast(({ at }) => at <= deniedAt)
-  return task && (task.display ?? textOf(task.content))
+  return attempt?.tasks.slice(1).findLast(({ at }) => at <= deniedAt)?.text
 }
 
 function retryAgentOf(store: Store, { id, sessionId }: AgentRecord): AgentRecord | undefined {
@@ -102,10 +99,8 @@ export function checkRetriable(store: Store, agent: AgentRecord): void {
 const MAX_NAMED = 60
 
 /** Tells a retry what the attempts before it did, so that it neither repeats nor undoes that. */
-function retryNote(store: Store, original: AgentRecord, denials: readonly Item[]): string {
-  const changes = [
-    ...new Set(attempts(store, original).flatMap((agent) => changesIn(store.transcripts.after(agent.id, 0)))),
-  ]
+function retryNote(attempts: Attempts, denials: readonly Item[]): string {
+  const changes = [...new Set(attempts.values().flatMap((attempt) => attempt.changes))]
   const omitted = changes.length - MAX_NAMED
   return [
     'The user is retrying this task in the foreground, where they can be asked for permission.',
@@ -118,23 +113,4 @@ function retryNote(store: Store, original: AgentRecord, denials: readonly Item[]
     ...(omitted > 0 ? [`- ${omitted} earlier steps, then:`] : []),
     ...changes.slice(-MAX_NAMED),
   ].join('\n')
-}
-
-function attempts(store: Store, agent: AgentRecord): AgentRecord[] {
-  const earlier = agent.retryOf ? attempts(store, store.agents.get(agent.retryOf)) : []
-  return [...earlier, ...store.agents.subtree(agent.id)]
-}
-
-function changesIn(entries: readonly Entry[]): string[] {
-  const calls = new Map<string, ToolCall>()
-  return entries.flatMap((entry) => {
-    if (entry.kind === 'reply') for (const call of callsOf(entry)) calls.set(call.id, call)
-    const call = entry.kind === 'result' && entry.status !== 'denied' ? calls.get(entry.callId) : undefined
-    if (entry.kind !== 'result' || !call) return []
-    if (entry.diff !== undefined) return [`- ${callLabel(call)}`]
-    const mayHaveChanged = call.name === 'Bash' || call.name.startsWith('mcp__')
-    return mayHaveChanged
-      ? [`- Ran ${callLabel(call)}${entry.status === 'ok' ? '' : ` (${entry.status})`}`]
-      : []
-  })
 }

@@ -1,4 +1,5 @@
 import type { AgentId, SessionId } from '#shared/ids'
+import { readAttempts } from '../inbox/attempts'
 import { Contexts } from '../insights/contexts'
 import { Outlines } from '../insights/outlines'
 import { timelineOf, type Present } from '../insights/timeline'
@@ -17,6 +18,7 @@ export function queriesOf(store: Store) {
     inspect: (id: AgentId) => contexts.inspect(store.agents.get(id)),
     segment: (id: AgentId) => contexts.segmentOf(store.agents.get(id)),
     usage: (period: Period) => usageReport(store, period),
+    attempts: (id: AgentId) => readAttempts(store, id),
     deeds: (id: SessionId, since: number) => store.checkpoints.deeds(id, since),
     edit: (id: AgentId, callId: string) => store.checkpoints.edit(id, callId),
     typedByUser: (id: AgentId, limit: number) => store.transcripts.typedByUser(id, limit),

@@ -68,7 +68,8 @@ export function agentHandlers(modules: Modules): Handlers<'agents'> {
           throw invalid('import.sameRuntime', { runtime: runtimeTitle(session.runtime) })
         if (cwd) throw invalid('import.onlyElsewhere')
         if (env) environments.offer(session, env)
-        return commit(() => views.agent(denials.retry(agent)))
+        const attempts = await reports.ofSession(session.id, 'attempts', agent.id)
+        return commit(() => views.agent(denials.retry(findAgent(store, agent.id), attempts)))
       }
       const start = await archive.continuations.prepareRetry(agent, { id, env, cwd, runtime })
       return commit(() => views.agent(start().id))
