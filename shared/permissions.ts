@@ -24,7 +24,8 @@ export interface Rule {
   root: string
 }
 
-export type DenialCause = 'background' | 'rule' | 'hook' | 'classifier' | 'mode' | 'sandbox' | 'user'
+export const DENIAL_CAUSES = ['background', 'rule', 'hook', 'classifier', 'mode', 'sandbox', 'user'] as const
+export type DenialCause = (typeof DENIAL_CAUSES)[number]
 
 export type Decision =
   | { decision: 'allow'; why: Coded }

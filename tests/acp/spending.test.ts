@@ -52,6 +52,13 @@ describe('the cost of an outside session', () => {
     expect((await json(treeline, 'usage')).spending).toMatchObject(today)
     await treeline.restart()
     expect((await json(treeline, 'usage')).spending).toMatchObject(today)
+
+    // An export keeps what was reported, and what was not.
+    const { client, root } = treeline
+    for (const { id } of [paid, silent]) await client.call('sessions.export', { id, folder: `${root}/out` })
+    await client.call('import.run', { path: `${root}/out` })
+    const { sessions } = await client.call('archive.list', { filter: { source: 'claude-code' } })
+    expect(sessions.map(({ usage }) => usage.costUsd)).toEqual([null, 0.4])
   })
 
   test.each([

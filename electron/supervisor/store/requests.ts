@@ -42,6 +42,9 @@ interface PartRow extends Omit<BilledPart, 'isFast' | 'isUsOnly'>, Omit<RequestR
   isFast: number
   isUsOnly: number
   isCopy: number
+  part: number
+  costUsd: number | null
+  billing: Billing
 }
 
 /** Bound by position, which is faster than by name, since an import runs it for every other line. */
@@ -65,6 +68,16 @@ function partOf(row: PartRow): BilledPart {
     webSearches: row.webSearches,
     isFast: row.isFast === 1,
     isUsOnly: row.isUsOnly === 1,
+  }
+}
+
+/** As it was charged, given its place among its request's parts. */
+function chargedPartOf(row: PartRow, index: number): ChargedPart {
+  const { costUsd, billing, part } = row
+  return {
+    ...partOf(row),
+    ...(billing !== 'priced' && { costUsd, billed: billing !== 'plan' }),
+    ...(part > index && { isSum: true }),
   }
 }
 
@@ -189,7 +202,8 @@ export class RequestTable extends Table {
       for (const row of rows) {
         const { agentId, startedAt, endedAt, share } = row
         const key = row.key ?? `${sessionId}:${row.id}`
-        const parts = [...(requests.get(key)?.parts ?? []), partOf(row)]
+        const parts = requests.get(key)?.parts ?? []
+        parts.push(chargedPartOf(row, parts.length))
         requests.set(key, { key, agentId, parts, startedAt, endedAt, share })
       }
       after = rows[PAGE - 1]?.id ?? last

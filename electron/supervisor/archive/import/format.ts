@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { apiUsageSchema as usage } from '#shared/billing'
 import { imageBlockSchema as image, textBlockSchema as plainText } from '#shared/content-schema'
 import { coded, type Coded } from '#shared/language/coded'
+import { DENIAL_CAUSES } from '#shared/permissions'
 import { textBlock, type Content, type ReplyBlock } from '#shared/transcript'
 import { isRecord, lenient } from '#shared/validation'
 
@@ -77,8 +78,6 @@ function lineOf<const Type extends string, Fields extends z.ZodRawShape>(
   return z.object({ ...common, type: z.literal(type), ...fields })
 }
 
-const DENIAL_CAUSES = ['background', 'rule', 'hook', 'classifier', 'mode', 'user'] as const
-
 const user = lineOf('user', {
   message: z
     .object({ content: blocks<Content | ToolResult>(z.union([toolResult, plainText, image, placeholder])) })
@@ -119,7 +118,7 @@ const user = lineOf('user', {
         z.object({
           cause: z.enum(DENIAL_CAUSES),
           reason: z.string(),
-          status: z.enum(['open', 'allowed', 'refused', 'dismissed', 'retried']),
+          status: z.enum(['open', 'allowed', 'refused', 'dismissed', 'retried', 'cancelled']),
         }),
       ),
     }),
@@ -162,6 +161,9 @@ const treelineRequest = lineOf('treeline-request', {
           webSearches: count,
           isFast: z.boolean(),
           isUsOnly: z.boolean(),
+          costUsd: lenient(z.number().nullable()),
+          billed: flag,
+          isSum: lenient(z.literal(true)),
         }),
       ),
     }),

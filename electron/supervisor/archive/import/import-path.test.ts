@@ -226,6 +226,16 @@ test.each([
   expect(agents[0]!.entries.at(-1)).toMatchObject({ status: cause ? 'denied' : 'error' })
 })
 
+test("a denial in Treeline's export keeps its cause, and stays closed if a rewind cancelled it", async () => {
+  const denial = { cause: 'sandbox', reason: 'The sandbox blocked it.', status: 'cancelled' }
+  const result = { type: 'tool_result', tool_use_id: 'a', content: 'Permission denied.', is_error: true }
+  const lines = [
+    reply(toolUse('a', 'Bash', { command: 'make' })),
+    user([result], { permissionDecision: { decision: 'reject' }, treeline: { denial } }),
+  ]
+  expect((await imported({ [`p/${ID}.jsonl`]: jsonl(lines, own) })).session().denials).toMatchObject([denial])
+})
+
 test('a denial is known by its wording however long the command that it quotes', async () => {
   const text = `Permission to use Bash with command ${'echo x\n'.repeat(10_000)} has been denied.`
   const { denials } = await leadOf([reply(toolUse('a', 'Bash', {})), toolError('a', text)])
