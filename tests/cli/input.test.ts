@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
@@ -38,6 +39,9 @@ test('piped or redirected text reaches the model as text, or is refused with its
   await run(`echo second | treeline send ${id} More`)
   await treeline.settled(id)
   expect(heard(treeline, 'FILE')).toContain('second')
+  expect((await run(`treeline logs ${id}`)).stdout).toContain('More\n  Attached: stdin')
+  const { files } = await treeline.client.call('sessions.export', { id, folder: treeline.root, format: 'md' })
+  expect(await readFile(files[0]!, 'utf8')).toContain('> More\n\n**Attached** stdin\n\n```\nsecond\n```')
 
   await run('echo the diff | treeline run /review')
   expect(heard(treeline, 'REVIEW')).toContain('REVIEW the diff')

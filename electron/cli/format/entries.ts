@@ -35,7 +35,11 @@ export function entryInFull(entry: Entry): Line[] {
     case 'segment':
       return []
     case 'message':
-      return [...speaker(senderOf(entry), entry), indent(entry.display ?? textOf(entry.content))]
+      return [
+        ...speaker(senderOf(entry), entry),
+        indent(entry.display ?? textOf(entry.content)),
+        ...attachedLines(entry),
+      ]
     case 'reply':
       return [...speaker('Agent', entry), ...entry.content.flatMap(blockLines)]
     case 'result':
@@ -86,6 +90,10 @@ function turningPoint(entry: CompactionEntry | HandoffEntry | InheritedEntry | R
 
 function senderOf({ origin, from }: MessageEntry): string {
   return from ? `${ORIGINS[origin]} from ${shortId(from)}` : ORIGINS[origin]
+}
+
+function attachedLines({ attachments = [] }: MessageEntry): Line[] {
+  return attachments.map((name) => styled('dim', indent(`Attached: ${name}`)))
 }
 
 function speaker(name: string, { at }: Entry): Line[] {

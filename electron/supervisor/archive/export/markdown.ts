@@ -1,3 +1,4 @@
+import { attachmentsOf } from '#shared/attachments'
 import { word } from '#shared/language/coded'
 import { describeRewind } from '#shared/rewind'
 import { shortId } from '#shared/ids'
@@ -56,6 +57,9 @@ function describeEntry(entry: Entry): string[] {
       return [
         `**${SPEAKERS[entry.origin]}**`,
         quoted(entry.display ?? textOf(entry.content)),
+        ...attachmentsOf(entry).flatMap((file) =>
+          file.kind === 'text' ? [`**Attached** ${literal(file.name)}`, fenced(file.text)] : [],
+        ),
         ...images(entry.content),
       ]
     case 'reply':
