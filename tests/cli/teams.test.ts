@@ -133,7 +133,7 @@ describe('an item that no call asked for', () => {
     const terminal = startOnTerminal(treeline, ['run', '--max-budget-usd', '0.000001', 'LEAD'])
     await expect.poll(terminal.output).toContain('y: spend more   n: stop the session')
     const [item] = await treeline.inbox()
-    expect((await treeline.cli(['deny', item!.id])).stdout).toContain('refused: The session has spent')
+    expect((await treeline.cli(['deny', item!.id])).stdout).toContain('refused: The session stops.')
     expect((await terminal.child).exitCode).toBe(1)
   })
 })

@@ -22,7 +22,10 @@ function isNamed({ id }: Item, typed: string): boolean {
   return id.startsWith(typed.trim().toLowerCase())
 }
 
-function settledLine({ id, status, tool, input, reason }: Item): string {
+function settledLine({ id, kind, status, tool, input, reason }: Item): string {
+  // Its reason is advice on what to do, which would read as if the answer had failed.
+  if (kind === 'budget')
+    return `${shortId(id)} ${status}: The session ${status === 'allowed' ? 'goes on' : 'stops'}.`
   return `${shortId(id)} ${status}: ${tool === '' ? reason : callLabel({ name: tool, input })}`
 }
 
