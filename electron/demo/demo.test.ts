@@ -120,8 +120,9 @@ describe('the process', () => {
   })
 
   test('says why it could not start', async () => {
-    await expect(launchDemo({ ...ENV, TREELINE_DEMO_SPEED: 'fast' }, SCRIPT)).rejects.toThrow(
-      'Could not start the demo: TREELINE_DEMO_SPEED must be a number above zero.',
-    )
+    await expect(launchDemo({ ...ENV, TREELINE_DEMO_SPEED: 'fast' }, SCRIPT)).rejects.toMatchObject({
+      message: 'Could not start the demo: TREELINE_DEMO_SPEED must be a number above zero.',
+      coded: { values: { cause: { code: 'start.demoSpeed' } } },
+    })
   })
 })

@@ -1,10 +1,10 @@
 import { fork } from 'node:child_process'
 import { join } from 'node:path'
 import { TreelineError } from '#shared/errors'
-import { coded, type Value } from '#shared/language/coded'
+import { coded, type Coded, type Value } from '#shared/language/coded'
 
 /** What the demo's process tells the one that started it. */
-export type DemoReport = { url: string; dataFolder: string } | { failure: string }
+export type DemoReport = { url: string; dataFolder: string } | { failure: Coded }
 
 export interface Demo {
   /** Opens the UI, token included. */

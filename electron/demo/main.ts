@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { Client } from '#shared/client'
-import { messageOf } from '#shared/errors'
+import { codedOf, TreelineError } from '#shared/errors'
+import { coded, word } from '#shared/language/coded'
 import { ensureSupervisor } from '../client/supervisor-process'
 import type { DemoReport } from './launch'
 import { createSandbox } from './sandbox'
@@ -14,14 +15,14 @@ const stopped = new Promise((resolve) => {
 runDemo().then(
   () => process.exit(0),
   async (error: unknown) => {
-    await report({ failure: messageOf(error) })
+    await report({ failure: codedOf(error) })
     process.exit(1)
   },
 )
 
 async function runDemo(): Promise<void> {
   const speed = Number(process.env.TREELINE_DEMO_SPEED ?? 1)
-  if (!(speed > 0)) throw new Error('TREELINE_DEMO_SPEED must be a number above zero.')
+  if (!(speed > 0)) throw new TreelineError('invalid', coded('start.demoSpeed'))
   const sandbox = await createSandbox('demo', { script: scenarioScript(speed) })
   try {
     // The supervisor's temporary files go where they are removed with the rest.
@@ -44,5 +45,5 @@ async function runDemo(): Promise<void> {
 async function report(message: DemoReport): Promise<void> {
   if (process.send) await new Promise((resolve) => process.send?.(message, resolve))
   else if ('url' in message) console.log(message.url)
-  else console.error(message.failure)
+  else console.error(word(message.failure))
 }

@@ -10,6 +10,7 @@ export const EN = {
   'start.starterEnded': 'The process that starts the supervisor ended early.',
   'start.noPage': "The supervisor's page did not load.",
   'start.noDemo': 'Could not start the demo: {{cause}}',
+  'start.demoSpeed': 'TREELINE_DEMO_SPEED must be a number above zero.',
   'start.demoEnded': 'its process ended early.',
 } as const
 
@@ -25,5 +26,6 @@ export const KO: Record<keyof typeof EN, string> = {
   'start.starterEnded': '슈퍼바이저를 시작하는 프로세스가 도중에 종료되었습니다.',
   'start.noPage': '슈퍼바이저의 페이지를 불러오지 못했습니다.',
   'start.noDemo': '데모를 시작하지 못했습니다: {{cause}}',
+  'start.demoSpeed': 'TREELINE_DEMO_SPEED는 0보다 큰 숫자여야 합니다.',
   'start.demoEnded': '프로세스가 도중에 종료되었습니다.',
 }
