@@ -116,6 +116,9 @@ test('a new session defaults to a worktree while another works in the repository
   await treeline.start('Busy')
   const form = await openNewSession(page)
   await expect(form.getByLabel('Work in a new git worktree')).toBeChecked()
+  // What that choice leaves out must be in sight, however short the window is.
+  await page.setViewportSize({ width: 900, height: 600 })
+  await expect(form.getByText('starts without your uncommitted changes')).toBeInViewport({ ratio: 1 })
   await form.getByLabel('Prompt').fill('Second')
   await button(form, 'Start session').click()
   await form.waitFor({ state: 'hidden' })

@@ -61,6 +61,8 @@ async function fillNewSession(page: Page): Promise<void> {
   const homeFiles = { 'code/shop/README.md': '' }
   const treeline = await spawnTreeline({ key: false, agents: ['claude-code'], homeFiles })
   try {
+    // Tall enough for the whole form.
+    await page.setViewportSize({ width: 1280, height: 900 })
     await page.goto(treeline.url)
     await page.getByRole('button', { name: 'Start a session on Claude Code' }).click()
     const form = page.getByRole('dialog', { name: 'New session' })

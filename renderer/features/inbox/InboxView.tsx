@@ -26,7 +26,7 @@ export function InboxView(): ReactNode {
   return (
     <EmptyState icon={Inbox} title={t('Nothing needs you')} action={<NotificationSwitch />}>
       {t(
-        'Prompts, denials, questions, plans and budget stops from every session arrive here, oldest first. Alike ones are grouped, so one key answers them all.',
+        'Prompts, denials, questions, plans and budget stops from every session arrive here, oldest first. Similar ones are grouped, so one key answers them all.',
       )}
     </EmptyState>
   )

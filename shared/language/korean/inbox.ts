@@ -9,7 +9,7 @@ export const inbox = {
   'Go to the agent': '에이전트로 이동',
   'Include what joined the group': '그룹에 새로 들어온 항목 포함',
   'Nothing needs you': '확인할 일이 없습니다',
-  'Prompts, denials, questions, plans and budget stops from every session arrive here, oldest first. Alike ones are grouped, so one key answers them all.':
+  'Prompts, denials, questions, plans and budget stops from every session arrive here, oldest first. Similar ones are grouped, so one key answers them all.':
     '모든 세션의 권한 요청, 거부, 질문, 계획, 예산 초과가 오래된 순으로 여기에 모입니다. 비슷한 항목은 묶여 있어 키 하나로 모두 처리할 수 있습니다.',
   '{{count}} waiting, oldest first': '{{count}}건 대기 중, 오래된 순',
   'Selected item': '선택한 항목',

@@ -181,14 +181,14 @@ function NewSessionForm(): ReactNode {
           <RosterFields definitions={report?.agents ?? []} faults={wasSubmitted ? nameFaults : []} />
         )}
         <TryFields form={form} runtimes={isDemo ? [] : (runtimes ?? [])} />
-        {isBusy && (
-          <p className="muted" role="status">
-            {t(
-              'Another session is working in this repository. A worktree keeps them apart, and starts without your uncommitted changes.',
-            )}
-          </p>
-        )}
         <footer className="actions">
+          {isBusy && (
+            <p className="muted small" role="status">
+              {t(
+                'Another session is working in this repository. A worktree keeps them apart, and starts without your uncommitted changes.',
+              )}
+            </p>
+          )}
           {tried === attempt &&
             sayError(error) !== inspectionFault &&
             !isMended &&
