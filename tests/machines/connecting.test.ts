@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { execa } from 'execa'
@@ -77,6 +77,12 @@ networkTest('Treeline is installed over the connection where it is missing or to
     state: 'connected',
     build,
   })
+  // Copies would crowd out the folder from which the supervisor there loads its packages.
+  expect(await json(desk, 'machines', 'install', 'bare')).toMatchObject({ state: 'connected' })
+  expect(readdirSync(join(remote.home, '.local/share/treeline-app')).sort()).toEqual([
+    `${build.version}+${build.stamp}`,
+    'bin',
+  ])
   const ran = await json(desk, 'run', '--on', 'bare', '--cwd', '~/../project', 'GO')
   expect(ran).toMatchObject({ machine: 'bare', cwd: remote.project, result: 'Done.' })
   const listed = await desk.cli(['ls'])

@@ -13,11 +13,12 @@ const INSTALL_TIMEOUT_MS = 10 * 60_000
 const NO_NODE = 90
 
 /**
- * Each build gets a folder of its own, since a supervisor that still runs loads packages from the last one. The
- * command is switched last, so an install that is cut short changes nothing. npm fetches the native packages,
- * which differ by system.
+ * Each build gets one folder, and the latest three stay, since a supervisor that still runs loads packages from its
+ * own. The folder appears whole and the command is switched last, so an install that is cut short changes nothing.
+ * npm fetches the native packages, which differ by system. In a build that is there already, it adds any that it lacks.
  */
 function script({ version, stamp }: Build): string {
+  const name = `${version}+${String(stamp)}`
   return [
     'set -e',
     // A version manager's Node is on the PATH of a login shell only.
@@ -27,19 +28,24 @@ function script({ version, stamp }: Build): string {
     `command -v npm >/dev/null || exit ${String(NO_NODE)}`,
     `app="${INSTALL_FOLDER}"`,
     'mkdir -p "$app/bin"',
-    `new=$(mktemp -d "$app/${version}+${String(stamp)}.XXXXXX")`,
+    `build="$app/${name}"`,
+    'new=$(mktemp -d "$build.XXXXXX")',
     `trap 'rm -rf "$new"' EXIT`,
-    'cd "$new"',
-    'mkdir out',
+    `mkdir -p "$new/${name}/out"`,
+    `cd "$new/${name}"`,
     'tar -xzmof - -C out',
     'cp -R out/node/launcher/. .',
+    '[ ! -d "$build" ] || cd "$build"',
     'npm install --ignore-scripts --no-audit --no-fund --no-package-lock >&2',
     // The launcher refuses a Node that is too old, or fetches a newer one.
     '"$node" bin/treeline.mjs --version',
-    String.raw`printf '#!/bin/sh\nexec "%s" "%s" "$@"\n' "$node" "$new/bin/treeline.mjs" >command`,
-    'chmod +x command',
-    'trap - EXIT',
-    'mv command "$app/bin/treeline"',
+    // An install whose sender crashed runs on, and may have got there first.
+    `mv "$new/${name}" "$app" 2>/dev/null || touch "$build/."`,
+    String.raw`printf '#!/bin/sh\nexec "%s" "%s" "$@"\n' "$node" "$build/bin/treeline.mjs" >"$new/command"`,
+    'chmod +x "$new/command"',
+    'mv "$new/command" "$app/bin/treeline"',
+    'cd "$app"',
+    'rm -rf "$new"',
     `ls -dt "$app"/*+* | tail -n +4 | while read -r old; do rm -rf "$old"; done`,
   ].join('; ')
 }
