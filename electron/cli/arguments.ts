@@ -65,11 +65,11 @@ export function parseDollars(text: string): number {
   return dollars
 }
 
-export function countUpTo(max: number): (text: string) => number {
+export function countUpTo(max: number, min = 1): (text: string) => number {
   return (text) => {
     const count = Number(text)
-    if (Number.isInteger(count) && count >= 1 && count <= max) return count
-    throw new InvalidArgumentError(`It must be a whole number from 1 to ${max}.`)
+    if (Number.isInteger(count) && count >= min && count <= max) return count
+    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`)
   }
 }
 

@@ -1,7 +1,8 @@
 import { realpath } from 'node:fs/promises'
 import { basename, join } from 'node:path'
-import { conflict } from '#shared/errors'
-import { firstFew } from '#shared/language/coded'
+import { conflict, TreelineError } from '#shared/errors'
+import { coded, firstFew, joined } from '#shared/language/coded'
+import { describeOutcome } from '#shared/merging'
 import type { WorktreeOutcome } from '#shared/review'
 import { deleteWorktree, isComplete } from './add'
 import { WITHOUT_HOOKS, writeCommit, type Committer } from './commit'
@@ -55,8 +56,11 @@ export async function workFor(
   worktree: Worktree,
   action: WorktreeOutcome['action'] | 'commit',
 ): Promise<Work> {
-  const { path, isForeign } = worktree
-  if (!(await isComplete(main, path))) throw conflict('worktree.incomplete', { path })
+  const { path, isForeign, removed, outcome } = worktree
+  if (!(await isComplete(main, path))) {
+    if (!removed || !outcome) throw conflict('worktree.incomplete', { path })
+    throw new TreelineError('conflict', joined([coded('worktree.gone', { path }), describeOutcome(outcome)]))
+  }
   if (isForeign && (action === 'keep' || action === 'discard')) throw conflict('worktree.notOurs')
   // A lock only guards against removal.
   if (!isForeign && action !== 'commit' && (await isLocked(path))) throw conflict('worktree.locked')

@@ -293,7 +293,7 @@ test('a session of Treeline’s own is exported and imported whole, archived, re
   await writeFiles(treeline.dataFolder, { [`sessions/${id}/output.txt`]: 'Long output' })
   expect(await treeline.cli(['delete', id])).toMatchObject({
     exitCode: 2,
-    stderr: expect.stringContaining('--yes'),
+    stderr: expect.stringMatching(/ignored files that were set aside\? Add --yes/),
   })
   await json(treeline, 'delete', id, '--yes')
   expect(changes.at(-1)!.deleted).toEqual([id])

@@ -31,7 +31,7 @@ test('the command line lands each on top of the last, and passes over a conflict
   const check = `grep tool node_modules/tool && echo "key=$ANTHROPIC_API_KEY." $(cat mine.txt) && echo spoilt > node_modules/tool &&
     [ ! -e left -o ! -e right ] && git rev-parse HEAD >> '${treeline.root}/checked'`
   const ids = [one, clash, broken, last].map(({ id }) => id)
-  const { exitCode, stdout } = await treeline.cli(['merge', ...ids, '--check', check, '--json'])
+  const { exitCode, stdout, stderr } = await treeline.cli(['merge', ...ids, '--check', check, '--json'])
   expect([exitCode, JSON.parse(stdout)]).toMatchObject([
     3,
     [
@@ -45,6 +45,7 @@ test('the command line lands each on top of the last, and passes over a conflict
       { sessionId: last.id, outcome: 'merged' },
     ],
   ])
+  expect(stderr).toContain(`treeline fix ${clash.id.slice(0, 8)}`)
   expect(await sh(treeline, 'cat ../checked')).toBe(await sh(treeline, 'git rev-parse main^ main'))
   expect(await untouched()).toEqual(before)
   expect(await sh(treeline, 'cat node_modules/tool; ls -A ..', broken.cwd)).toBe(
@@ -55,6 +56,7 @@ test('the command line lands each on top of the last, and passes over a conflict
   expect((await treeline.cli(['discard', broken.id])).stderr).toContain('Add --yes')
   const { ref } = await json(treeline, 'discard', broken.id, '--yes')
   expect(await sh(treeline, `git diff --name-only main...${ref}`)).toBe('right')
+  await expect(finish(treeline, broken.id, 'keep')).rejects.toThrow(`is gone. Discarded, and saved as ${ref}`)
 })
 
 test("the check runs the result's code, though installed files name the worktree", async () => {

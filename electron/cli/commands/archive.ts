@@ -52,7 +52,8 @@ export function addArchiveCommands(program: Command, supervisor: Supervisor): vo
     .option('--yes', 'do not ask first')
     .action(async (typed: string, { yes }: { yes?: true }) => {
       const session = await supervisor.call('sessions.get', { id: typed })
-      if (!yes) await confirm(`Delete ${shortId(session.id)} (${session.title}) for good?`, 'delete')
+      const also = session.imported ? '' : ', with its checkpoints and any ignored files that were set aside'
+      if (!yes) await confirm(`Delete ${shortId(session.id)} (${session.title}) for good${also}?`, 'delete')
       await supervisor.call('sessions.delete', { id: session.id })
       report(session, ({ id, title }) => [`Deleted ${shortId(id)} (${title}).`])
     })

@@ -49,10 +49,12 @@ export function addLandingCommands(program: Command, supervisor: Supervisor): vo
   async function awaitMerges(ids: string[]): Promise<void> {
     const results = await reportMerges(ids)
     const agents = await Promise.all(ids.map((id) => supervisor.call('agents.get', { id })))
-    for (const { id, merge } of agents) {
-      if (merge?.canFix) warn(`To have its agent fix it and try again: treeline fix ${shortId(id)}`)
+    for (const { id, sessionId, parentId, merge } of agents) {
+      // A lead goes by its session's id, as in the results.
+      const name = shortId(parentId ? id : sessionId)
+      if (merge?.canFix) warn(`To have its agent fix it and try again: treeline fix ${name}`)
       if (merge?.why?.code === 'worktree.commandRuns')
-        warn(`To stop it and merge: treeline merge --stop ${shortId(id)}`)
+        warn(`To stop it and merge: treeline merge --stop ${name}`)
     }
     if (results.some(({ outcome }) => outcome !== 'merged')) process.exitCode = EXIT.needsUser
   }

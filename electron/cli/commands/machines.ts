@@ -93,9 +93,10 @@ function machineTable(machines: Machine[]): Line[] {
 function faultLines(machine: Machine): Line[] {
   const { name, detail, lastSeenAt } = machine
   if (detail === null) return []
-  const seen = lastSeenAt === null ? '' : ` ${word(describeActivity({ kind: 'last-seen', at: lastSeenAt }))}.`
+  const seen =
+    lastSeenAt === null ? '' : ` (${word(describeActivity({ kind: 'last-seen', at: lastSeenAt }))})`
   return [
-    `${name}: ${detail}${seen}`,
+    `${name}${seen}: ${detail}`,
     `  treeline machines ${needsInstall(machine) ? 'install' : 'connect'} ${name}`,
   ]
 }

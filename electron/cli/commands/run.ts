@@ -48,7 +48,7 @@ export function addRunCommand(program: Command, supervisor: Supervisor): void {
     )
     .addOption(
       new Option('--tries <count>', 'run it in this many worktrees; repeat --model or --runtime for each')
-        .argParser(countUpTo(MAX_TRIES))
+        .argParser(countUpTo(MAX_TRIES, 2))
         .conflicts('batch'),
     )
     .option('--teammate <name[:agent]>', 'start a team with this member (repeatable)', parseTeammate)

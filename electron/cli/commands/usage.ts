@@ -120,7 +120,7 @@ export function addSpendingCommands(program: Command, supervisor: Supervisor): v
       ? 'are paused once it connects again'
       : 'stay as they are. Resume again once it is connected'
     report({ ...spending, unanswered }, () => [
-      `${unanswered.length > 0 ? outcome.replace('.', ' on the machines that answered.') : outcome} ${formatSpending(spending)}.`,
+      `${unanswered.length > 0 ? `On the machines that answered, ${outcome.toLowerCase()}` : outcome} ${formatSpending(spending)}.`,
       ...unanswered.map((name) => `The sessions on ${name} ${later}.`),
     ])
     if (unanswered.length > 0) process.exitCode = EXIT.failed
