@@ -106,6 +106,7 @@ export function StatusBar(): ReactNode {
         <ImportStatus />
         {!demo && (
           <ToolbarButton
+            data-key-source={keySource ?? undefined}
             title={keySource ? t('Replace the API key') : t('Add an API key')}
             onClick={() => openDialog('key')}
           >

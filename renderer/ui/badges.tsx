@@ -57,7 +57,7 @@ export function AgentTypeBadge({ agent: { type, name } }: { agent: Agent }): Rea
 export function RuntimeBadge({ runtime }: { runtime: string }): ReactNode {
   const title = runtimeTitle(runtime)
   return (
-    <span className="badge" title={t('Runs with {{title}}', { title })}>
+    <span className="badge" data-runtime={runtime} title={t('Runs with {{title}}', { title })}>
       {title}
     </span>
   )

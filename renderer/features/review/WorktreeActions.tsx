@@ -103,7 +103,7 @@ function IgnoredFiles({ worktree: { ignored, isForeign } }: { worktree: Worktree
     ignored.length > 0 &&
     !isForeign && (
       <p>
-        {t('What git ignores is set aside, except for caches and installed packages:')}{' '}
+        {t('Except for caches and installed packages, what git ignores is set aside:')}{' '}
         {say(firstFew(ignored))}
       </p>
     )

@@ -100,6 +100,7 @@ function Rewind({ destination }: { destination: Destination }): ReactNode {
 
   return (
     <FormDialog
+      wide
       title={message ? t('Rewind to before this message') : t('Undo the rewind')}
       submitLabel={message ? t('Rewind') : t('Undo')}
       pending={pending}

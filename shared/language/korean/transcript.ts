@@ -204,7 +204,7 @@ export const transcript = {
     '작업은 git ref로 저장되어 있습니다. 되살리려면 다음을 실행하세요. {{command}}',
   'What git ignores ({{paths}}) is kept here until you delete the session:':
     'git이 무시하는 항목({{paths}})은 세션을 삭제할 때까지 여기에 보관됩니다:',
-  'What git ignores is set aside, except for caches and installed packages:':
+  'Except for caches and installed packages, what git ignores is set aside:':
     'git이 무시하는 항목은 캐시와 설치된 패키지를 빼고 따로 보관됩니다:',
   'The worktree is gone': '워크트리가 없습니다',
   'It held no work, or was removed outside Treeline. A message to the agent makes it again.':
