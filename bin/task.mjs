@@ -34,7 +34,7 @@ const TASKS = {
   fixture: () => runScript('tests/harness/make-fixture.ts'),
   async format() {
     await installCheckout()
-    return (await run('prettier', ['--write', '--log-level=warn', '.'])).ok
+    return (await run('oxfmt', [])).ok
   },
   async lint() {
     await installCheckout()

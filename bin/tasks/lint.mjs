@@ -3,7 +3,7 @@ import { runBuffered } from '../run.mjs'
 const WITHOUT_TESTS = '--ignore-pattern=*.test.ts --ignore-pattern=/tests --ignore-pattern=/e2e'
 
 const CHECKS = [
-  'prettier --check .',
+  'oxfmt --check',
   // Tests are not type-checked, so they get only the rules that need no types.
   `oxlint --type-aware --report-unused-disable-directives-severity=error ${WITHOUT_TESTS}`,
   'oxlint',

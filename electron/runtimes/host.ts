@@ -103,7 +103,8 @@ export interface Facts {
 
 /** How a run ended. After `handed-off` the same agent runs again, under its new definition. */
 export type Outcome =
-  { phase: 'completed' | 'handed-off'; result: string } | { phase: 'failed' | 'stopped'; why: Coded }
+  | { phase: 'completed' | 'handed-off'; result: string }
+  | { phase: 'failed' | 'stopped'; why: Coded }
 
 /** What a call may change, besides the agent's own folder. */
 export interface Reach {

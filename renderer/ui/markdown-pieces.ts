@@ -1,5 +1,6 @@
 type Piece =
-  { kind: 'prose'; text: string } | { kind: 'code'; text: string; language: string; isClosed: boolean }
+  | { kind: 'prose'; text: string }
+  | { kind: 'code'; text: string; language: string; isClosed: boolean }
 
 /** A list is kept whole up to this length, since its items lie closer together than blocks do. */
 const WHOLE_LIST_CHARS = 2000

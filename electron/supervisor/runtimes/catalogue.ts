@@ -29,7 +29,8 @@ const ALL_OPTIONS = Object.keys(RUNTIME_OPTIONS) as RuntimeOption[]
 
 /** How to start an agent, or what is missing. `own` is the user's copy of a known agent. */
 type Finding = { own?: string; env?: Environment } & (
-  { command: string[]; lacks?: undefined } | { lacks: 'program' | 'adapter'; why: Coded }
+  | { command: string[]; lacks?: undefined }
+  | { lacks: 'program' | 'adapter'; why: Coded }
 )
 
 function knownAgent(name: string): KnownAgent | undefined {

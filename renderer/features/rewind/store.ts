@@ -12,7 +12,8 @@ import { restoreAttachments } from '../common/attachments/use-attachments'
 
 /** A message to go back to, or a rewind to undo. */
 export type Destination = { agentId: AgentId } & (
-  { message: MessageEntry & { seq: number } } | { undo: string }
+  | { message: MessageEntry & { seq: number } }
+  | { undo: string }
 )
 
 /** What the dialog is open for. It is not a row's own state, since a rewind folds that row away. */

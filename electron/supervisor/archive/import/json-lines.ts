@@ -9,7 +9,8 @@ const utf8 = new TextDecoder('utf-8', { fatal: true })
 
 /** `unfinished` marks a broken last line with no line end, which its writer may yet complete. */
 export type JsonLine = { number: number; bytes: number } & (
-  { value: unknown } | { fault: Coded; unfinished: boolean }
+  | { value: unknown }
+  | { fault: Coded; unfinished: boolean }
 )
 
 /** Reads a JSONL file in constant memory. Each read goes on where the last one ended. It blocks. */
