@@ -5,9 +5,9 @@ import { coded, joined, verbatim, word, type Code, type Coded, type ValuesOf } f
 export function because<C extends Code>(
   code: C,
   ...values: ValuesOf<C>
-): { error: string; params: { why: Coded } } {
+): { error: () => string; params: { why: Coded } } {
   const why = coded(code, ...values)
-  return { error: word(why), params: { why } }
+  return { error: () => word(why), params: { why } }
 }
 
 export function atMost(length: number): (value: { length: number }) => boolean {

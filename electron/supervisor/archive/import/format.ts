@@ -218,12 +218,14 @@ const unknown = z.object({ ...common, type: z.literal('unknown').catch('unknown'
 export type Line = z.infer<typeof known> | z.infer<typeof unknown>
 export type LineOf<Type extends Line['type']> = Extract<Line, { type: Type }>
 
-const [KNOWN, UNKNOWN] = [z.compile(known, { strict: true }), z.compile(unknown, { strict: true })]
+/** Compiled at the first line, so that a supervisor that reads none does not start later for them. */
+let compiled: { known: typeof known; unknown: typeof unknown } | undefined
 
 /** The line, or what is wrong with it. */
 export function checkLine(value: unknown): Line | { fault: Coded } {
   if (!isRecord(value)) return { fault: coded('import.notObject') }
-  const schema = KNOWN_TYPES.has(value.type) ? KNOWN : UNKNOWN
+  compiled ??= { known: z.compile(known, { strict: true }), unknown: z.compile(unknown, { strict: true }) }
+  const schema = KNOWN_TYPES.has(value.type) ? compiled.known : compiled.unknown
   return schema.safeParse(value).data ?? { fault: coded('import.badMessage') }
 }
 
