@@ -25,8 +25,13 @@ export interface RunningSupervisor {
 }
 
 /** Runs the supervisor and its workers in this process. */
-export async function runInProcess({ env, home, programs }: TestSandbox): Promise<RunningSupervisor> {
-  if (env.NODE_OPTIONS) throw new Error('NODE_OPTIONS needs a new process. Use spawnTreeline.')
+export async function runInProcess({
+  env,
+  home,
+  programs,
+  options,
+}: TestSandbox): Promise<RunningSupervisor> {
+  if (options.env?.NODE_OPTIONS) throw new Error('NODE_OPTIONS needs a new process. Use spawnTreeline.')
   const folder = dataFolderOf(env)
   const unlock = acquireLock(folder.lock)
   if (!unlock) throw new Error('Another supervisor holds the data folder.')

@@ -1,4 +1,3 @@
-import { mkdir, symlink } from 'node:fs/promises'
 import { delimiter, join } from 'node:path'
 import { execa } from 'execa'
 import type { ModelTable } from '#shared/models'
@@ -12,10 +11,9 @@ import {
 import { scenes, type Script, type Step } from '../../electron/demo/script'
 import { startLenientModel } from './agents/model'
 import { provideAgent, type RealAgent } from './agents/real'
+import { quickNode } from './quick-node'
 
 export const CHECKOUT = join(import.meta.dirname, '../..')
-
-const TEST_COMPILE_CACHE = join(CHECKOUT, '.cache/compiled-in-tests')
 
 /** False for a benchmark, whose programs must start as they do for users. */
 const IS_TEST = 'VITEST' in process.env || 'TEST_WORKER_INDEX' in process.env
@@ -87,7 +85,7 @@ export async function prepareSandbox(options: SandboxOptions = {}): Promise<Test
   const bin = join(sandbox.root, 'bin')
   const endings: (() => unknown)[] = []
   const env = changed(sandbox.env, {
-    ...(IS_TEST && (await shareCompileCache(sandbox.root))),
+    ...(IS_TEST && (await quickNode(sandbox.root))),
     ...(agents.length > 0 && { PATH: [bin, sandbox.env.PATH].join(delimiter) }),
     ...(options.key === false && { ANTHROPIC_API_KEY: undefined }),
     ...options.env,
@@ -123,17 +121,6 @@ export async function prepareSandbox(options: SandboxOptions = {}): Promise<Test
       if (rejections.length > 0) throw new Error(`The model's API refused:\n${rejections.join('\n')}`)
     },
   }
-}
-
-/**
- * Each supervisor runs its own copy of the build, which Node would compile afresh. A portable cache names a file by
- * its path from the cache, and from a link in the sandbox that path is the same in every test.
- */
-async function shareCompileCache(root: string): Promise<EnvChanges> {
-  const link = join(root, 'compiled')
-  await mkdir(TEST_COMPILE_CACHE, { recursive: true })
-  await symlink(TEST_COMPILE_CACHE, link, 'junction')
-  return { NODE_COMPILE_CACHE: link, NODE_COMPILE_CACHE_PORTABLE: '1' }
 }
 
 function recorded(script: Script, { model }: Sandbox): Script {
