@@ -59,7 +59,8 @@ networkTest('Treeline is installed over the connection where it is missing or to
   }
   const network = await openNetwork()
   const remote = await prepareSandbox({ homeFiles: { '.bash_profile': 'echo Welcome' } })
-  await network.serve('bare', remote, { treeline: null, env: npm })
+  // Its login shell may find another Node, which would refuse this one's snapshot.
+  await network.serve('bare', remote, { treeline: null, env: { ...npm, NODE_OPTIONS: '' } })
   await network.serve('old', await prepareSandbox(), {
     treeline: `echo "Unknown command 'stdio'" >&2; exit 2`,
   })
