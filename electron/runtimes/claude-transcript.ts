@@ -97,15 +97,15 @@ export class ClaudeTranscript {
   }
 }
 
-function messageLine({ origin, display, content }: MessageEntry): object {
+function messageLine({ origin, display, content, attachments }: MessageEntry): object {
   return {
     type: 'user',
     ...(origin === 'system' && { isMeta: true }),
     message: {
       role: 'user',
-      content: content.every(({ type }) => type === 'text') ? textOf(content) : content,
+      content: !attachments && content.every(({ type }) => type === 'text') ? textOf(content) : content,
     },
-    treeline: { origin, display },
+    treeline: { origin, display, attachments },
   }
 }
 

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
+import { attachmentsOf } from '#shared/attachments'
 import { heard, held } from '#testing/probes'
 import { CHECKOUT } from '#testing/sandbox'
 import { startTreeline } from '#testing/vitest'
@@ -42,6 +43,31 @@ test('piped or redirected text reaches the model as text, or is refused with its
   expect((await run(`treeline logs ${id}`)).stdout).toContain('More\n  Attached: stdin')
   const { files } = await treeline.client.call('sessions.export', { id, folder: treeline.root, format: 'md' })
   expect(await readFile(files[0]!, 'utf8')).toContain('> More\n\n**Attached** stdin\n\n```\nsecond\n```')
+
+  // Attached files last through an export, an import and a continuation, even those of a message with no text.
+  const { client, root } = treeline
+  await client.call('agents.send', {
+    id,
+    text: '',
+    attachments: [{ kind: 'text', name: 'a.md', text: 'alone' }],
+  })
+  await treeline.settled(id)
+  await client.call('sessions.export', { id, folder: `${root}/out` })
+  await client.call('import.run', { path: `${root}/out` })
+  const [imported] = (await client.call('archive.list', { filter: { source: 'claude-code' } })).sessions
+  const continued = await client.call('sessions.continue', {
+    id: imported!.id,
+    text: 'On',
+    env: treeline.env,
+  })
+  for (const session of [imported!, continued]) {
+    const entries = await treeline.transcript(session.id)
+    expect(entries.flatMap((entry) => (entry.kind === 'message' ? attachmentsOf(entry) : []))).toMatchObject([
+      { name: 'stdin' },
+      { name: 'stdin', text: expect.stringMatching(/^second\n?$/) },
+      { name: 'a.md', text: 'alone' },
+    ])
+  }
 
   await run('echo the diff | treeline run /review')
   expect(heard(treeline, 'REVIEW')).toContain('REVIEW the diff')

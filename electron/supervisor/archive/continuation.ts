@@ -188,9 +188,8 @@ export function continuableHistory(branch: readonly Entry[]): DatedEntry[] {
     if (entry.kind === 'result') results.set(entry.callId, entry)
     if (entry.kind === 'compaction')
       steps.push({ ...systemMessage(coded('told.summary', { summary: entry.summary })), at })
-    if (entry.kind === 'message' && entry.content.some(isNotEmpty)) {
-      steps.push({ ...entry, from: undefined, skips: undefined, content: entry.content.filter(isNotEmpty) })
-    }
+    if (entry.kind === 'message' && entry.content.some(isNotEmpty))
+      steps.push({ ...entry, from: undefined, skips: undefined })
     if (entry.kind !== 'reply') continue
     // One message spans several entries, and its first results may come between them.
     const id = entry.request?.messageId ?? String(seq)

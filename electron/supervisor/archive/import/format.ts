@@ -112,6 +112,7 @@ const user = lineOf('user', {
     z.object({
       origin: lenient(z.enum(['user', 'task', 'report', 'agent', 'system'])),
       display: text,
+      attachments: lenient(z.array(z.string())),
       diff: text,
       interrupted: flag,
       denial: lenient(

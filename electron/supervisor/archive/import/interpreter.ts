@@ -159,8 +159,8 @@ export class Interpreter {
     if (role === 'prompt' || role === 'report') member.turn = 'open'
     if (role === 'prompt') member.task ??= text
     if (member === lead && (role === 'prompt' || role === 'command')) this.titles.offer(role, text)
-    const { origin = entry.origin, display = entry.display } = line.treeline ?? {}
-    return [{ ...entry, origin, display }]
+    const { origin = entry.origin, display = entry.display, attachments } = line.treeline ?? {}
+    return [{ ...entry, origin, display, attachments }]
   }
 
   #assistant(line: LineOf<'assistant'>, context: LineContext): EntryBody[] {
