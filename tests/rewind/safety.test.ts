@@ -86,6 +86,8 @@ test("a checkpoint's copy of a secret is private, is blanked in a diff, and goes
     },
   })
   const lines = [
+    // Git heads the hunk with this line, and cuts it before the `@`.
+    `URL=pg://me:${'hunter2'.repeat(12)}@db`,
     '\uFEFFAPI-KEY=hunter2',
     'PEM="',
     'MIIEhunter2hunter2+/A=="',

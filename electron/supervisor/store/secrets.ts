@@ -9,9 +9,11 @@ const MIN_LENGTH = 16
 const PLACEHOLDER =
   /^(?:.{0,5}|[-+\d.]+|[A-Z]?[a-z]+(?:[-_ ][a-z]+)*|[A-Z]+(?:[-_ ][A-Z]+)*|(?:[A-Za-z][a-z]{2,}[-_ ]?)+[\d.]{0,3})$/
 /** A line of a diff that gives a value to a variable. */
-const ASSIGNMENT = /^((?:@@.*@@)?[-+ ][ \t#\uFEFF]*(?:export[ \t]+)?[\w.-]+[ \t]*=[ \t]*)\S.*$/gm
+const ASSIGNMENT = /^([-+ ][ \t#\uFEFF]*(?:export[ \t]+)?[\w.-]+[ \t]*=[ \t]*)\S.*$/gm
 /** A line of a diff that is part of a key or a certificate, whose value spans many. */
-const BASE64_LINE = /^((?:@@.*@@)?[-+ ][ \t]*)[A-Za-z\d+/]{16,}=*["']?$/gm
+const BASE64_LINE = /^([-+ ][ \t]*)[A-Za-z\d+/]{16,}=*["']?$/gm
+/** Git heads a hunk with an earlier line, which it may cut before whatever marks that as secret. */
+const HUNK_HEADING = /^(@@ .*? @@).+/gm
 /** A line that ends in this much of a secret is taken to be printing it. */
 const MIN_START = 8
 /** Other headers hold such things as a project's name, which must not vanish from transcripts. */
@@ -30,6 +32,7 @@ export function keysIn(env: Environment): string[] {
 export function withoutDotenvSecrets(file: string, diff: string): string {
   if (!/(?:^|\.)env(?:\.|rc$|$)/i.test(basename(file)) || /\.[cm]?[jt]s$/.test(file)) return diff
   return diff
+    .replace(HUNK_HEADING, '$1')
     .replace(BASE64_LINE, '$1[value withheld]')
     .replace(ASSIGNMENT, (line, name: string) =>
       SECRET_NAME.test(name) || /:\/\/.*@/.test(line) ? `${name}[value withheld]` : line,
