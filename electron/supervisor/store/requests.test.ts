@@ -116,4 +116,11 @@ test("the day's sum has one row for all sessions, and follows charges, deleting 
     { requests: 4, outputTokens: 2011, costUsd: expect.closeTo(costUsd, 10) },
   ])
   expect(store.liveView.total()).toBe(2)
+
+  // Counting an agent's total afresh keeps what was on a plan apart.
+  const other = billedParts(apiUsageSchema.parse({ input_tokens: 1 }), 'other')
+  const onPlan = { ...other[0]!, costUsd: 2, billed: false }
+  store.requests.charge({ id: 'first', sessionId: 'first' } as any, [...other, onPlan], 0, {})
+  store.requests.reprice({ other: Object.values(BUILT_IN_MODELS).find(({ price }) => price)! })
+  expect(db.json("SELECT usage FROM agents WHERE id = 'first'")).toMatchObject({ notBilledUsd: 2 })
 })

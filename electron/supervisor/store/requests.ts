@@ -4,6 +4,7 @@ import { countsMore, type BilledPart } from '#shared/billing'
 import type { AgentId, SessionId } from '#shared/ids'
 import { costOf, describeModel, type ModelTable } from '#shared/models'
 import { addUsage, NO_USAGE, type Tokens, type Usage } from '#shared/usage'
+import { withoutNullPlan } from './spending'
 import { Table, type AgentRef } from './table'
 
 const PAGE = 500
@@ -57,7 +58,8 @@ const TOKEN_SUMS = `sum(inputTokens) inputTokens, sum(outputTokens) outputTokens
   sum(cacheReadTokens) cacheReadTokens, sum(cacheWriteTokens) cacheWriteTokens`
 /** A cost that is not Treeline's to work out stays unknown. */
 const PRICEABLE = "billing = 'priced'"
-const USAGE_SUMS = `${TOKEN_SUMS}, iif(count(costUsd) = count(*), sum(costUsd), NULL) costUsd`
+const USAGE_SUMS = `${TOKEN_SUMS}, iif(count(costUsd) = count(*), sum(costUsd), NULL) costUsd,
+  sum(coalesce(costUsd, 0)) FILTER (WHERE billing = 'plan') notBilledUsd`
 const IN_SESSION = 'agentId IN (SELECT id FROM agents WHERE sessionId = @sessionId)'
 
 function partOf(row: PartRow): BilledPart {
@@ -329,7 +331,7 @@ export class RequestTable extends Table {
         `SELECT ${USAGE_SUMS} FROM requests WHERE agentId = ? AND share IS NOT 'compactionUsage' GROUP BY agentId`,
         agentId,
       )
-      this.db.update('agents', agentId, { usage: JSON.stringify(usage) })
+      this.db.update('agents', agentId, { usage: JSON.stringify(withoutNullPlan(usage)) })
     }
     const shares = this.db.all<Usage & { share: string }>(
       `SELECT share, ${USAGE_SUMS} FROM requests WHERE ${IN_SESSION} AND share IS NOT NULL GROUP BY share`,
@@ -337,7 +339,7 @@ export class RequestTable extends Table {
     )
     for (const { share, ...usage } of shares) {
       const sql = 'UPDATE filings SET imported = json_set(imported, ?, json(?)) WHERE sessionId = ?'
-      this.db.run(sql, `$.${share}`, JSON.stringify(usage), sessionId)
+      this.db.run(sql, `$.${share}`, JSON.stringify(withoutNullPlan(usage)), sessionId)
     }
     this.announce({ sessionId })
   }
