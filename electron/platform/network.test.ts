@@ -126,9 +126,17 @@ test('a plain fetch sends bytes with their length, through a proxy and a redirec
   expect((await fetch(`${origin}/empty`)).status).toBe(204)
 })
 
-test('a plain fetch hangs up on an answer that is cancelled', async () => {
+test('a plain fetch hangs up on an answer that is cancelled, or unpacks to too much', async () => {
   const closed = Promise.withResolvers<void>()
   const origin = await serve((_request, response) => response.once('close', closed.resolve).write('endless'))
   await (await plainFetchFor({})(origin)).body!.cancel()
   await expect(closed.promise).resolves.toBeUndefined()
+
+  const refused = Promise.withResolvers<void>()
+  const packed = await serve((_request, response) => {
+    response.once('close', refused.resolve).writeHead(200, { 'content-encoding': 'gzip' })
+    response.write(Buffer.concat(Array(65).fill(gzipSync(Buffer.alloc(1e6)))))
+  })
+  await expect((await plainFetchFor({})(packed)).arrayBuffer()).rejects.toThrow('over 64 MB')
+  await expect(refused.promise).resolves.toBeUndefined()
 })

@@ -13,9 +13,17 @@ const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY']
 const CERTIFICATE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE']
 const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g
 const MAX_REDIRECTS = 20
+/** Once unpacked. A model's longest reply, with the events around its tokens, takes under half of this. */
+const MAX_ANSWER_MEGABYTES = 64
 const STATUSES_WITHOUT_BODY = [204, 205, 304]
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>
+
+export class AnswerTooLarge extends TreelineError {
+  constructor() {
+    super('conflict', coded('network.tooLarge', { megabytes: MAX_ANSWER_MEGABYTES }))
+  }
+}
 
 /** How an environment's requests leave this machine. An empty proxy is none. */
 export interface Network {
@@ -102,9 +110,15 @@ export function plainFetchFor(env: Environment): Fetch {
 /** Unlike `Readable.toWeb`, it passes on all that has arrived as one chunk, and not each event as its own. */
 function streamOf(body: Readable): ReadableStream<Uint8Array> {
   const chunks: AsyncIterator<Uint8Array, undefined> = body[Symbol.asyncIterator]()
+  let bytes = 0
   return new ReadableStream({
     async pull(stream) {
       const { done, value } = await chunks.next()
+      bytes += value?.length ?? 0
+      if (bytes > MAX_ANSWER_MEGABYTES * 1e6) {
+        body.destroy()
+        throw new AnswerTooLarge()
+      }
       if (done) stream.close()
       else stream.enqueue(value)
     },

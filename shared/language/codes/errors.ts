@@ -310,6 +310,7 @@ export const EN = {
   'network.unreadable': '{{path}} cannot be read: {{cause}}',
   'network.timedOut': 'the request timed out',
   'network.brokeOff': 'the reply broke off',
+  'network.tooLarge': 'the answer is over {{megabytes}} MB',
   'network.slept': 'the connection was lost in sleep',
   'network.notApi': 'the answer is not from a Messages API: check ANTHROPIC_BASE_URL',
 
@@ -516,6 +517,7 @@ export const KO: Record<keyof typeof EN, string> = {
   'network.unreadable': '{{path}} 파일을 읽을 수 없습니다: {{cause}}',
   'network.timedOut': '요청 시간이 초과되었습니다',
   'network.brokeOff': '응답이 도중에 끊겼습니다',
+  'network.tooLarge': '응답이 {{megabytes}} MB를 넘습니다',
   'network.slept': '절전 중에 연결이 끊겼습니다',
   'network.notApi': 'Messages API의 응답이 아닙니다. ANTHROPIC_BASE_URL을 확인하세요',
   'must.number': '숫자여야 합니다',

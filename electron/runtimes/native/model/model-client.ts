@@ -5,7 +5,7 @@ import { conflict } from '#shared/errors'
 import type { Fault } from '#shared/faults'
 import { coded } from '#shared/language/coded'
 import type { Draft, EntryBody } from '#shared/transcript'
-import { networkOf } from '../../../platform/network'
+import { AnswerTooLarge, networkOf } from '../../../platform/network'
 import type { NativeHost, RequestOptions, RequestReport, Ticket } from '../../native-host'
 import type { LiveSession } from '../live-session'
 import { ModelResponse, BrokenStream } from './response'
@@ -150,7 +150,9 @@ export class ModelClient {
         if (draft) this.#host.showDraft(draft)
       }
     } catch (error) {
-      throw isFromApi(error) ? error : new BrokenStream('conflict', detailOf(error))
+      throw isFromApi(error) || error instanceof AnswerTooLarge
+        ? error
+        : new BrokenStream('conflict', detailOf(error))
     } finally {
       // The reply is about to be committed, or is lost. Either way the rest of its draft is of no use.
       if (!options.side) this.#host.showDraft(null)
