@@ -34,7 +34,7 @@ test("the user's edits during a command are marked, can be left out, and can be 
   await expect(rewind(treeline, id, checkpoint, { keep: ['on.txt'] })).rejects.toThrow('not among the files')
 
   const { stdout } = await treeline.cli(['rewind', id, checkpoint, '--only', 'files', '--keep', 'one.txt'])
-  expect(stdout).toMatch(/own\.txt\nrestored {2}two\.txt \(with any edit.*\nskipped {3}one\.txt/)
+  expect(stdout).toMatch(/own\.txt\nreverted {2}two\.txt \(with any edit.*\nskipped {3}one\.txt/)
   expect([fileIn(treeline, 'one.txt'), fileIn(treeline, 'two.txt')]).toEqual(['mine\n', 'old\n'])
 
   await send(treeline, id, 'Go on')

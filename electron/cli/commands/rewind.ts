@@ -25,7 +25,7 @@ interface RewindFlags {
 export function addRewindCommands(program: Command, supervisor: Supervisor): void {
   const confirm = (id: string, result: RewindResult): void =>
     report(result, ({ restored, skipped, unsure = [], undo }) => [
-      ...restored.map((path) => `restored  ${path}${unsure.includes(path) ? UNSURE : ''}`),
+      ...restored.map((path) => `reverted  ${path}${unsure.includes(path) ? UNSURE : ''}`),
       ...skipped.map((path) => `skipped   ${path}`),
       ...(unsure.length > 0
         ? [`To get one file back, at any time: treeline revert ${id} --to ${shortId(undo)} FILE`]
