@@ -254,6 +254,7 @@ test('a session of Treeline’s own is exported and imported whole, archived, re
         call('Bash', { command: 'touch mark' }),
         say('A ```fence``` and a zebra.'),
       ],
+      DEEP: [say('It is a List<Tree>.')],
     },
   })
   const { client, root } = treeline
@@ -281,7 +282,7 @@ test('a session of Treeline’s own is exported and imported whole, archived, re
   expect(shapeOf(await treeline.tree(copy!.id))).toEqual(shapeOf(await treeline.tree(id)))
   const markdown = await client.call('sessions.export', { id, folder: root, format: 'md' })
   expect(await readFile(markdown.files[0]!, 'utf8')).toMatch(
-    /^# LEAD\n[^]*\*\*Denied\*\*[^]*> A ```fence``` and a zebra\./,
+    /^# LEAD\n[^]*\*\*Denied\*\*[^]*> A ```fence``` and a zebra\.[^]*\n```markdown\nIt is a List<Tree>\.\n```\n/,
   )
 
   const changes = await follow(treeline)

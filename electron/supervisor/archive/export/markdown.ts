@@ -113,9 +113,12 @@ function literal(text: string): string {
   return oneLine(text, 2000).replace(/[\\`*[\]<>#|~&]|\b_|_\b/g, '\\$&')
 }
 
-/** A quotation ends any heading or fence left open in it, so no message can swallow the rest. */
+/**
+ * A quotation ends any heading or fence left open in it, so no message can swallow the rest. One that may hold HTML
+ * or an image is shown as source, since a viewer would hide, run or fetch those.
+ */
 function quoted(text: string): string {
-  return text.trim().replace(/^/gm, '> ')
+  return /<[a-z/!?]|!\[/i.test(text) ? fenced(text, 'markdown') : text.trim().replace(/^/gm, '> ')
 }
 
 function fenced(text: string, language = ''): string {
