@@ -9,8 +9,6 @@ export default defineConfig({
     // Tests wait for timers and other processes for part of their time, so one for each core leaves cores idle.
     // A percentage would not do, since Vitest takes none as more than all.
     maxWorkers: Math.ceil(availableParallelism() * 1.5),
-    // Each git that a test starts is a fork of its worker, and costs more the larger that is.
-    execArgv: ['--optimize-for-size'],
     // Limits for a hung test, not speed checks: many tests start real processes.
     testTimeout: 180_000,
     hookTimeout: 60_000,
