@@ -4,13 +4,14 @@ import { mkdir, rename, symlink } from 'node:fs/promises'
 import { devNull } from 'node:os'
 import { join } from 'node:path'
 import { execa } from 'execa'
+import { writeFiles, type Sandbox } from '../../electron/demo/sandbox'
 
 /** `npm test` empties it, since it gains a set of files with every build. */
 const CACHE = join(import.meta.dirname, '../../.cache/compiled-in-tests')
 
-export async function quickNode(sandboxRoot: string): Promise<Record<string, string>> {
+export async function quickNode({ root, home }: Sandbox): Promise<Record<string, string>> {
   await mkdir(CACHE, { recursive: true })
-  return { ...(await sharedCompileCache(sandboxRoot)), ...(await startUpSnapshot()) }
+  return { ...(await sharedCompileCache(root)), ...(await startUpSnapshot(home)) }
 }
 
 /**
@@ -24,7 +25,7 @@ async function sharedCompileCache(root: string) {
 }
 
 /** Node's own builds start from a snapshot of an empty program, which conda-forge's lack. */
-async function startUpSnapshot(): Promise<Record<string, string>> {
+async function startUpSnapshot(home: string): Promise<Record<string, string>> {
   if (Reflect.get(process.config.variables, 'node_use_node_snapshot')) return {}
   const snapshot = join(CACHE, `node-${process.version}.blob`)
   if (!existsSync(snapshot)) {
@@ -35,5 +36,7 @@ async function startUpSnapshot(): Promise<Record<string, string>> {
     })
     await rename(own, snapshot)
   }
+  // A login shell may find another Node, which would refuse it.
+  await writeFiles(home, { '.profile': 'unset NODE_OPTIONS\n' })
   return { NODE_OPTIONS: `--snapshot-blob=${JSON.stringify(snapshot)}` }
 }

@@ -85,7 +85,7 @@ export async function prepareSandbox(options: SandboxOptions = {}): Promise<Test
   const bin = join(sandbox.root, 'bin')
   const endings: (() => unknown)[] = []
   const env = changed(sandbox.env, {
-    ...(IS_TEST && (await quickNode(sandbox.root))),
+    ...(IS_TEST && (await quickNode(sandbox))),
     ...(agents.length > 0 && { PATH: [bin, sandbox.env.PATH].join(delimiter) }),
     ...(options.key === false && { ANTHROPIC_API_KEY: undefined }),
     ...options.env,

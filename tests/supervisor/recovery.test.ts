@@ -287,7 +287,11 @@ test('a wait gives up after ten crashes, unless they come far enough apart or it
     held(call('Glob', { pattern: '*' })),
     held(say('At last.')),
   ]
-  const treeline = await spawnTreeline({ scenes: { STILL: [only.step], MOVING: [first.step, last.step] } })
+  const treeline = await spawnTreeline({
+    // The waits have options of their own, and a session would pause for lack of any that it began with.
+    env: { NODE_OPTIONS: undefined },
+    scenes: { STILL: [only.step], MOVING: [first.step, last.step] },
+  })
   const [still, moving] = [await treeline.start('STILL'), await treeline.start('MOVING')]
   await Promise.all([only.reached, first.reached])
 
