@@ -15,7 +15,7 @@ async function socketTo(url: string): Promise<WebSocket> {
 }
 
 test('a flood of output, in the foreground or the background, is kept only at its ends', async () => {
-  const command = 'echo first; yes | head -c 40000000; echo last'
+  const command = 'echo first; yes $(seq 50) | head -c 10000000; echo last'
   const treeline = await startTreeline({
     scenes: { GO: [call('Bash', { command }), call('Bash', { command, run_in_background: true })] },
   })

@@ -1,13 +1,7 @@
 import { delimiter, join } from 'node:path'
 import { execa } from 'execa'
 import type { ModelTable } from '#shared/models'
-import {
-  createRepository,
-  createSandbox,
-  writeFiles,
-  type Files,
-  type Sandbox,
-} from '../../electron/demo/sandbox'
+import { createSandbox, writeFiles, type Files, type Sandbox } from '../../electron/demo/sandbox'
 import { scenes, type Script, type Step } from '../../electron/demo/script'
 import { startLenientModel } from './agents/model'
 import { provideAgent, type RealAgent } from './agents/real'
@@ -17,6 +11,10 @@ export const CHECKOUT = join(import.meta.dirname, '../..')
 
 /** False for a benchmark, whose programs must start as they do for users. */
 const IS_TEST = 'VITEST' in process.env || 'TEST_WORKER_INDEX' in process.env
+
+/** In one shell, since forking a test's process costs more than git does. */
+const COMMIT_ALL = `git init --initial-branch main; git add --all
+git -c maintenance.auto=false commit --allow-empty --message 'Start the project'`
 
 /** Changes to an environment. `undefined` removes a variable. */
 type EnvChanges = Record<string, string | undefined>
@@ -96,8 +94,9 @@ export async function prepareSandbox(options: SandboxOptions = {}): Promise<Test
     await provideAgent(agent, { bin, home: sandbox.home, project, modelUrl: lenient!.url })
   await writeFiles(sandbox.home, homeFiles)
   if (settings) await writeFiles(sandbox.dataFolder, { 'settings.json': JSON.stringify(settings) })
-  if (options.git === false) await writeFiles(project, files)
-  else await createRepository(project, files, sandbox.env)
+  await writeFiles(project, files)
+  if (options.git !== false)
+    await execa('sh', ['-ec', COMMIT_ALL], { cwd: project, env: sandbox.env, extendEnv: false })
 
   return {
     ...sandbox,

@@ -187,11 +187,11 @@ test.each([
 
 test('keeps the start and the end of a flood', async () => {
   const { run, patches } = shell()
-  const { text } = await run('echo first; yes | head -c 100000000; echo last')
+  const { text } = await run('echo first; yes | head -c 10000000; echo last')
   for (const { lines } of patches) expect(lines.length).toBeLessThanOrEqual(1000)
   expect(text.length).toBeLessThan(MAX_KEPT_CHARS + 21_000)
   expect([text.slice(0, 5), text.slice(-4)]).toEqual(['first', 'last'])
-  expect(text).toContain('[91,980,011 characters dropped.]')
+  expect(text).toContain('[1,980,011 characters dropped.]')
 })
 
 test('names the cause when a command cannot start', async () => {
