@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
 import { execa } from 'execa'
+import { startUpSnapshot } from '#testing/quick-node'
 import { CLAUDE_CODE_VERSION, installAgents } from '../bin/tasks/agents.mjs'
 import { percentile, repeat, show, time } from './report'
 import { megabytes, processorSeconds } from './sessions/processes'
@@ -153,27 +154,30 @@ async function idle(product: Own): Promise<void> {
 
 async function commandLine(product: Own): Promise<void> {
   const { treeline } = product
-  const cli = async (...args: string[]): Promise<void> => {
-    const { exitCode, stderr } = await treeline.cli(args)
+  const cli = async (args: string[], env = {}): Promise<void> => {
+    const { exitCode, stderr } = await treeline.cli(args, { env })
     if (exitCode !== 0) throw new Error(stderr)
   }
-  const cleanly = { env: treeline.env, extendEnv: false }
   await runJobs(product, OWN_SESSIONS, TURNS)
-  // In turns, so that a change in the machine's load falls on both.
-  const starts: number[] = []
-  const listings = await repeat(15, async () => {
-    starts.push(await time(() => execa(process.execPath, ['--eval', ''], cleanly)))
-    return time(() => cli('ls'))
-  })
-  const [listing, bare] = [median(listings), median(starts)]
-  show('treeline ls, 200 sessions', `${listing.toFixed(0)} ms, of which Node's start is ${bare.toFixed(0)}`, {
-    text: "Node's start plus 80 ms",
-    isMet: listing <= bare + 80,
-  })
+  const ways = { '200 sessions': {}, 'from a snapshot': await startUpSnapshot(treeline.home) }
+  for (const [way, env] of Object.entries(ways)) {
+    const cleanly = { env: { ...treeline.env, ...env }, extendEnv: false }
+    // In turns, so that a change in the machine's load falls on both.
+    const starts: number[] = []
+    const listings = await repeat(15, async () => {
+      starts.push(await time(() => execa(process.execPath, ['--eval', ''], cleanly)))
+      return time(() => cli(['ls'], env))
+    })
+    const [listing, bare] = [median(listings), median(starts)]
+    show(`treeline ls, ${way}`, `${listing.toFixed(0)} ms, of which Node's start is ${bare.toFixed(0)}`, {
+      text: "Node's start plus 80 ms",
+      isMet: listing <= bare + 80,
+    })
+  }
   const dispatches = await repeat(9, async () => {
     const { prompt, begun, release } = workload.job(product.project, 0)
     const start = performance.now()
-    await cli('run', '--bg', prompt)
+    await cli(['run', '--bg', prompt])
     release()
     return (await begun) - start
   })

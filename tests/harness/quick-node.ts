@@ -10,7 +10,6 @@ import { writeFiles, type Sandbox } from '../../electron/demo/sandbox'
 const CACHE = join(import.meta.dirname, '../../.cache/compiled-in-tests')
 
 export async function quickNode({ root, home }: Sandbox): Promise<Record<string, string>> {
-  await mkdir(CACHE, { recursive: true })
   return { ...(await sharedCompileCache(root)), ...(await startUpSnapshot(home)) }
 }
 
@@ -20,15 +19,17 @@ export async function quickNode({ root, home }: Sandbox): Promise<Record<string,
  */
 async function sharedCompileCache(root: string) {
   const link = join(root, 'compiled')
+  await mkdir(CACHE, { recursive: true })
   await symlink(CACHE, link, 'junction')
   return { NODE_COMPILE_CACHE: link, NODE_COMPILE_CACHE_PORTABLE: '1' }
 }
 
 /** Node's own builds start from a snapshot of an empty program, which conda-forge's lack. */
-async function startUpSnapshot(home: string): Promise<Record<string, string>> {
+export async function startUpSnapshot(home: string): Promise<Record<string, string>> {
   if (Reflect.get(process.config.variables, 'node_use_node_snapshot')) return {}
   const snapshot = join(CACHE, `node-${process.version}.blob`)
   if (!existsSync(snapshot)) {
+    await mkdir(CACHE, { recursive: true })
     const own = `${snapshot}.${crypto.randomUUID()}`
     await execa(process.execPath, ['--snapshot-blob', own, '--build-snapshot', devNull], {
       extendEnv: false,
