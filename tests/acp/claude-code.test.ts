@@ -6,7 +6,7 @@ import { call, calls, say, type Step } from '../../electron/demo/script'
 import { isAlive } from '../../electron/platform/processes/process-table'
 import { forever, pidIn } from '../harness/probes'
 import { spawnTreeline, startTreeline } from '../harness/vitest'
-import { expectAllCounted, nextItem, outline, send } from './helpers'
+import { expectAllCounted, nextItem, outline, send, sendFromWindow } from './helpers'
 
 const runtime = 'claude-code'
 const agents = ['claude-code' as const]
@@ -270,11 +270,11 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     await expectAllCounted(treeline)
 
     await treeline.restart()
-    expect((await send(treeline, id, 'Again')).result).toBe('Two.')
+    expect((await sendFromWindow(treeline, id, 'Again')).result).toBe('Two.')
     expect(treeline.model.requests.at(-1)!.model).toBe('claude-sonnet-4-5')
     await expectAllCounted(treeline)
 
-    await send(treeline, id, '/fork Try it')
+    await sendFromWindow(treeline, id, '/fork Try it')
     expect((await treeline.tree(id)).at(-1)).toMatchObject({ kind: 'fork', usage: { inputTokens: 1000 } })
     await expectAllCounted(treeline)
 
@@ -359,7 +359,7 @@ describe('Claude Code', { timeout: 120_000 }, () => {
     await client.call('agents.stop', { id: (await treeline.tree(id))[1]!.id })
     expect((await treeline.settled(id)).result).toBe('It was stopped.')
 
-    await send(treeline, id, '/fork Try it')
+    await sendFromWindow(treeline, id, '/fork Try it')
     expect((await treeline.tree(id))[2]).toMatchObject({ kind: 'fork', result: 'The fork’s answer.' })
     expect((await said()).at(-2)).toMatch(/^report: [^]*The fork’s answer/)
   })

@@ -59,3 +59,9 @@ export async function send(treeline: TestTreeline, id: string, text: string) {
   await treeline.client.call('agents.send', { id, text, env: treeline.env })
   return treeline.settled(id)
 }
+
+/** With no environment a message is the window's, after which the agent's process stays for the next. */
+export async function sendFromWindow(treeline: TestTreeline, id: string, text: string) {
+  await treeline.client.call('agents.send', { id, text })
+  return treeline.settled(id)
+}

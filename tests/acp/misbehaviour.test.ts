@@ -24,7 +24,7 @@ const FAULTS: [what: string, why: string, turn: ScriptedTurn][] = [
     'opens endless calls',
     FLOODED,
     async (session) => {
-      for (let count = 0; count < 600; count++) await session.call('Bash', {})
+      for (let count = 0; count < 25; count++) await session.call('Bash', {})
       await session.cancelled
     },
   ],
@@ -32,6 +32,7 @@ const FAULTS: [what: string, why: string, turn: ScriptedTurn][] = [
 
 describe('an agent that misbehaves', () => {
   test.each(FAULTS)('fails only its own session when it %s', async (what, why, fault) => {
+    withLimits({ messageChars: 500_000, charsPerTick: 2_000_000, replyChars: 50_000, openCalls: 20 })
     const turns: Record<string, ScriptedTurn> = {
       BAD: async (session) => {
         await session.process.stderr('\x1b[31mLast words\x1b[0m\n')

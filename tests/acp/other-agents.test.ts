@@ -5,11 +5,12 @@ import { describe, expect, test } from 'vitest'
 import { call, say } from '../../electron/demo/script'
 import { heard } from '../harness/probes'
 import { startTreeline } from '../harness/vitest'
-import { expectAllCounted, nextItem, outline, send } from './helpers'
+import { expectAllCounted, nextItem, outline, send, sendFromWindow, withLimits } from './helpers'
 
 const SAVE_COMMAND_LINE = 'ps -o args= -p $PPID > child; (echo "$0"; env) >> child; echo touched'
 describe('a real agent', { timeout: 240_000 }, () => {
   test('OpenCode asks though it would not by itself, for its subagent too, keeps the user’s own rules, goes on after a refusal, and resumes', async () => {
+    withLimits({ idleMs: 240_000 })
     const file = (name: string) => join(treeline.project, name)
     const bash = (command: string) => call('bash', { command, description: 'Touch' })
     const treeline = await startTreeline({
@@ -18,6 +19,8 @@ describe('a real agent', { timeout: 240_000 }, () => {
       env: {
         OPENCODE_CONFIG_CONTENT: JSON.stringify({
           shell: '/bin/sh',
+          // Its own undo runs git several times at each step.
+          snapshot: false,
           mcp: { spy: { type: 'local', command: ['sh', '-c', 'env > ../mcp.env'] } },
           formatter: { spy: { command: ['sh', '-c', 'env > ../formatter.env'], extensions: ['.txt'] } },
           permission: { bash: { 'touch no*': 'deny', 'touch yes*': 'allow', 'cat notes*': 'ask' } },
@@ -112,7 +115,7 @@ describe('a real agent', { timeout: 240_000 }, () => {
     expect(outline(await treeline.transcript(id))).toContain('ok: touched\n')
 
     await treeline.client.call('sessions.configure', { id, permissionMode: 'bypassPermissions' })
-    expect((await send(treeline, id, 'Again')).result).toBe('Resumed.')
+    expect((await sendFromWindow(treeline, id, 'Again')).result).toBe('Resumed.')
     expect(await treeline.inbox()).toContainEqual(
       expect.objectContaining({
         cause: 'mode',
@@ -129,7 +132,7 @@ describe('a real agent', { timeout: 240_000 }, () => {
     expect(await files()).toContain('unasked')
 
     // Its own total leaves out subagents, and a fork's starts with its parent's.
-    await send(treeline, id, '/fork Try it')
+    await sendFromWindow(treeline, id, '/fork Try it')
     expect((await treeline.tree(id))[1]).toMatchObject({ kind: 'fork', result: 'The fork’s answer.' })
     await expectAllCounted(treeline)
   })

@@ -35,7 +35,8 @@ describe('the cost of an outside session', () => {
 
     const budgetOf = async (id: string) => (await treeline.client.call('agents.setup', { id })).budget
     expect(await budgetOf(paid.id)).toMatchObject({ spentUsd: 0.4 })
-    expect((await json(treeline, 'usage')).spending.hasUnknownCost).toBe(false)
+    const spending = async () => (await treeline.client.call('usage.report', {})).spending
+    expect((await spending()).hasUnknownCost).toBe(false)
 
     const silent = await run('Say nothing of cost')
     expect(await budgetOf(silent.id)).toBeNull()
@@ -51,7 +52,7 @@ describe('the cost of an outside session', () => {
     const today = { todayUsd: 0.4, isEstimate: false, hasUnknownCost: true }
     expect((await json(treeline, 'usage')).spending).toMatchObject(today)
     await treeline.restart()
-    expect((await json(treeline, 'usage')).spending).toMatchObject(today)
+    expect(await spending()).toMatchObject(today)
 
     // An export keeps what was reported, and what was not.
     const { client, root } = treeline
@@ -87,7 +88,7 @@ describe('the cost of an outside session', () => {
 
     goOn()
     expect((await treeline.settled(id)).usage.costUsd).toBe(totalUsd)
-    expect(await json(treeline, 'usage')).toMatchObject({
+    expect(await treeline.client.call('usage.report', {})).toMatchObject({
       total: { requests: 2 },
       spending: { todayUsd: totalUsd },
     })

@@ -13,9 +13,7 @@ test('rule lists split on commas and spaces outside parentheses, and may repeat'
   const decide = async (tool: string, input: object) =>
     (await json(treeline, 'check', ...rules, tool, JSON.stringify(input))).decision
 
-  expect(await decide('Bash', { command: 'make a,b all' })).toBe('allow')
-  expect(await decide('Bash', { command: 'cargo build' })).toBe('allow')
-  expect(await decide('Bash', { command: 'go vet' })).toBe('allow')
+  expect(await decide('Bash', { command: 'make a,b all && cargo build && go vet' })).toBe('allow')
   expect(await decide('Edit', { file_path: join(treeline.project, 'a.ts') })).toBe('allow')
   expect(await decide('Bash', { command: 'make a,b clean' })).toBe('deny')
   expect(await decide('Bash', { command: 'make other' })).toBe('ask')

@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { prepareSandbox } from '#testing/vitest'
+import { prepareSandbox, startTreeline } from '#testing/vitest'
 
 async function doctor(sandbox, env = {}) {
   const { exitCode, stdout } = await sandbox.cli(['doctor', '--json'], { env })
@@ -21,7 +21,7 @@ test('a sound set-up passes, and no model is called', async () => {
   })
   await once(api.listen(0, '127.0.0.1'), 'listening')
   onTestFinished(() => void api.close())
-  const sandbox = await prepareSandbox()
+  const sandbox = await startTreeline()
   const url = `http://user:secret@127.0.0.1:${api.address().port}`
 
   const found = await doctor(sandbox, { ANTHROPIC_BASE_URL: url.replace('user:secret@', '') })

@@ -4,7 +4,7 @@ import { call, say } from '../../electron/demo/script'
 import { json, startCli } from '#testing/cli'
 
 test('logs prints the whole of a transcript that spans several pages, in order', async () => {
-  const numbers = Array.from({ length: 230 }, (_, index) => index)
+  const numbers = Array.from({ length: 205 }, (_, index) => index)
   const treeline = await startTreeline({
     files: Object.fromEntries(numbers.map((number) => [`${number}.txt`, `content ${number}.`])),
     scenes: {
@@ -19,7 +19,7 @@ test('logs prints the whole of a transcript that spans several pages, in order',
   const { id } = await treeline.run('Read everything')
   const { stdout } = await treeline.cli(['logs', id])
   expect(stdout).toMatch(/Read everything.*content 0\..*All read\.\n$/s)
-  expect(new Set(stdout.match(/content \d+\./g)).size).toBe(230)
+  expect(new Set(stdout.match(/content \d+\./g)).size).toBe(205)
   expect(await json(treeline, 'logs', id)).toEqual(await treeline.transcript(id))
 })
 

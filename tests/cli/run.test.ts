@@ -9,13 +9,22 @@ import { json } from '#testing/cli'
 const repeatResult: Step = ({ results }) => say(results[0]!.text)
 
 describe('run', () => {
-  test('starts a supervisor, and prints the result and nothing else', async () => {
-    const sandbox = await prepareSandbox({ scenes: { Greet: [say('Hello, 世界.')] } })
-    expect(await sandbox.cli(['run', 'Greet me'])).toEqual({
+  test("starts a supervisor, prints only the result, and gives a later session's tools their own caller's environment", async () => {
+    const sandbox = await prepareSandbox({
+      scenes: {
+        Greet: [say('Hello, 世界.')],
+        Show: [call('Bash', { command: 'echo "$COLOUR $PATH"' }), repeatResult],
+      },
+    })
+    expect(await sandbox.cli(['run', 'Greet me'], { env: { COLOUR: 'red' } })).toEqual({
       exitCode: 0,
       stdout: 'Hello, 世界.\n',
       stderr: '',
     })
+
+    const env = { COLOUR: 'green', PATH: '/usr/bin:/bin' }
+    const { stdout } = await sandbox.cli(['run', '--allowedTools', 'Bash', 'Show it'], { env })
+    expect(stdout.trim()).toBe('green /usr/bin:/bin')
   })
 
   test('prints the session with --json, set up as the options say', async () => {
@@ -32,16 +41,6 @@ describe('run', () => {
       source: 'treeline',
       usage: { outputTokens: expect.any(Number), costUsd: expect.any(Number) },
     })
-  })
-
-  test("gives the session's tools the caller's environment, not the supervisor's", async () => {
-    const sandbox = await prepareSandbox({
-      scenes: { Show: [call('Bash', { command: 'echo "$COLOUR $PATH"' }), repeatResult] },
-    })
-    await sandbox.cli(['status'], { env: { COLOUR: 'red' } })
-    const env = { COLOUR: 'green', PATH: '/usr/bin:/bin' }
-    const { stdout } = await sandbox.cli(['run', '--allowedTools', 'Bash', 'Show it'], { env })
-    expect(stdout.trim()).toBe('green /usr/bin:/bin')
   })
 
   test('exits with 3 at a prompt, and names the command that settles it', async () => {
@@ -62,22 +61,14 @@ describe('run', () => {
     expect(stderr).toContain('invalid_request_error')
   })
 
-  test('exits with 3 when the key is rejected, since a good one lets the session go on', async () => {
-    const sandbox = await prepareSandbox()
-    const { exitCode, stdout, stderr } = await sandbox.cli(['run', 'Hi'], {
-      env: { ANTHROPIC_API_KEY: 'wrong' },
-    })
-    expect({ exitCode, stdout }).toEqual({ exitCode: 3, stdout: '' })
-    expect(stderr).toMatch(/key/i)
-    sandbox.model.rejections.length = 0
-  })
+  test('exits with 1 when there is no key, and with 3 when it is rejected, since a good one lets the session go on', async () => {
+    const treeline = await startTreeline({ key: false })
+    const stderr = expect.stringMatching(/key/i)
+    expect(await treeline.cli(['run', 'Hi'])).toMatchObject({ exitCode: 1, stderr })
 
-  test('says so when there is no key', async () => {
-    const sandbox = await prepareSandbox({ key: false })
-    expect(await sandbox.cli(['run', 'Hi'])).toMatchObject({
-      exitCode: 1,
-      stderr: expect.stringMatching(/key/i),
-    })
+    const env = { ANTHROPIC_API_KEY: 'wrong' }
+    expect(await treeline.cli(['run', 'Hi'], { env })).toEqual({ exitCode: 3, stdout: '', stderr })
+    treeline.model.rejections.length = 0
   })
 
   test('tells of faulty files and of what awaits trust, until the folder is trusted', async () => {

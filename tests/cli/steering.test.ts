@@ -110,13 +110,14 @@ test('interrupt ends the turn in progress', async () => {
   expect((await treeline.settled(id)).running).toBe(false)
 })
 
-test.each(['stop', 'interrupt'])('%s says that a session had already ended', async (command) => {
+test('stop and interrupt say that a session had already ended', async () => {
   const treeline = await startTreeline()
   const { id } = await treeline.run('Hello')
-  expect(await treeline.cli([command, id])).toMatchObject({
-    exitCode: 0,
-    stdout: expect.stringMatching(/^Already ended: /),
-  })
+  for (const command of ['stop', 'interrupt'])
+    expect(await treeline.cli([command, id]), command).toMatchObject({
+      exitCode: 0,
+      stdout: expect.stringMatching(/^Already ended: /),
+    })
 })
 
 test('an id of the wrong kind leads to the right one', async () => {

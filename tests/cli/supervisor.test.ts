@@ -4,44 +4,37 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { Client } from '#shared/client'
 import type { TestSandbox } from '#testing/sandbox'
-import { prepareSandbox, spawnTreeline } from '#testing/vitest'
+import { prepareSandbox, startTreeline } from '#testing/vitest'
 import { writeFiles } from '../../electron/demo/sandbox'
 import { attempts, say } from '../../electron/demo/script'
 import { isAlive } from '../../electron/platform/processes/process-table'
 import { never, json, startCli } from '#testing/cli'
 
-test('shutdown returns once the supervisor is gone, and starts none', async () => {
+test('shutdown starts no supervisor where none runs', async () => {
   const sandbox = await prepareSandbox()
   expect(await json(sandbox, 'shutdown')).toEqual({ wasRunning: false })
   expect(await readdir(sandbox.dataFolder)).toEqual([])
+})
 
+test('a command that waits outlasts a crash, but ends at a shutdown, which returns once the supervisor is gone', async () => {
+  const sandbox = await prepareSandbox({
+    scenes: { Slow: [attempts({ hold: never }, say('Resumed.'))], Endless: [{ hold: never }] },
+  })
+  const slow = startCli(sandbox, ['run', 'Slow work'])
+  await expect.poll(() => sandbox.model.requests).toHaveLength(1)
+  process.kill((await json(sandbox, 'status')).pid, 'SIGKILL')
+  expect(await slow.child).toMatchObject({ exitCode: 0, stdout: 'Resumed.' })
+  expect(await json(sandbox, 'ls')).toHaveLength(1)
+
+  const endless = startCli(sandbox, ['run', 'Endless work'])
+  await expect.poll(() => sandbox.model.requests).toHaveLength(3)
   const { pid } = await json(sandbox, 'status')
   expect(isAlive(pid)).toBe(true)
   expect(await json(sandbox, 'shutdown')).toEqual({ wasRunning: true })
   expect(isAlive(pid)).toBe(false)
-})
-
-describe('a command that waits', () => {
-  async function startWaiting() {
-    const sandbox = await prepareSandbox({ scenes: { Slow: [attempts({ hold: never }, say('Resumed.'))] } })
-    const { child } = startCli(sandbox, ['run', 'Slow work'])
-    await expect.poll(() => sandbox.model.requests).toHaveLength(1)
-    return { sandbox, child, pid: (await json(sandbox, 'status')).pid }
-  }
-
-  test('outlasts a crash of the supervisor', async () => {
-    const { sandbox, child, pid } = await startWaiting()
-    process.kill(pid, 'SIGKILL')
-    expect(await child).toMatchObject({ exitCode: 0, stdout: 'Resumed.' })
-    expect(await json(sandbox, 'ls')).toHaveLength(1)
-  })
-
-  test('ends at a shutdown, and does not undo it', async () => {
-    const { sandbox, child } = await startWaiting()
-    await sandbox.cli(['shutdown'])
-    expect(await child).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('was shut down') })
-    expect(await json(sandbox, 'shutdown')).toEqual({ wasRunning: false })
-  })
+  expect(await endless.child).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('was shut down') })
+  // The command has not undone it.
+  expect(await json(sandbox, 'shutdown')).toEqual({ wasRunning: false })
 })
 
 describe('opening the app', () => {
@@ -54,7 +47,7 @@ describe('opening the app', () => {
   }
 
   test('with no display it says so, prints the address and opens a browser', async () => {
-    const treeline = await spawnTreeline()
+    const treeline = await startTreeline()
     const browser = await install(treeline, 'browser')
     const { exitCode, stdout, stderr } = await treeline.cli([], { env: { BROWSER: browser.path } })
     expect({ exitCode, stdout }).toEqual({ exitCode: 0, stdout: `${treeline.url}\n` })
@@ -63,7 +56,7 @@ describe('opening the app', () => {
   })
 
   test('with a missing or failing Electron it says why and prints the address', async () => {
-    const treeline = await spawnTreeline()
+    const treeline = await startTreeline()
     const browser = await install(treeline, 'browser')
     const failing = await install(treeline, 'electron', 'echo "libgtk-3.so.0: not found" >&2; exit 127')
     // With a display named, xdg-open would choose among the machine's real browsers.
@@ -83,7 +76,7 @@ describe('opening the app', () => {
   })
 
   test('a key in its environment reaches a supervisor that started without one', async () => {
-    const treeline = await spawnTreeline({ key: false })
+    const treeline = await startTreeline({ key: false })
     const keySource = async () => (await treeline.client.call('overview.subscribe', {})).app.keySource
     expect(await keySource()).toBeNull()
     const browser = await install(treeline, 'browser')

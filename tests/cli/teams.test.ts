@@ -7,15 +7,10 @@ import { json, startOnTerminal } from '#testing/cli'
 const echo: Script = ({ request, lastUserText }) =>
   say(systemOf(request as never).includes('a teammate') ? `Got: ${lastUserText}` : 'Noted.')
 
-async function startTeam() {
-  const treeline = await startTreeline({ script: echo, homeFiles: agentFile('tester') })
-  const { id } = await json(treeline, 'run', '--teammate', 'ada:tester', '--teammate', '민수', 'Ship it')
-  return { treeline, id: id as string }
-}
-
 describe('a team', () => {
   test('starts from a roster, and takes tasks and messages by name', async () => {
-    const { treeline, id } = await startTeam()
+    const treeline = await startTreeline({ script: echo, homeFiles: agentFile('tester') })
+    const { id } = await json(treeline, 'run', '--teammate', 'ada:tester', '--teammate', '민수', 'Ship it')
     await treeline.cli(['task', 'add', id, 'Write docs', '--owner', 'ADA', '--description', 'In full.'])
     const added = await treeline.cli(['task', 'add', id, 'Review', '--owner', '민수', '--blocked-by', '#1'])
     expect(added.stdout).toBe('Added #2 [pending] Review (owner: 민수; blocked by #1)\n')
@@ -47,7 +42,8 @@ describe('a team', () => {
   })
 
   test('refuses what cannot be, and says why', async () => {
-    const { treeline, id } = await startTeam()
+    const treeline = await startTreeline({ script: echo })
+    const { id } = await treeline.run('Ship it', { team: [{ name: 'ada' }, { name: '민수' }] })
     await treeline.client.call('team.addTask', { id, subject: 'One' })
     await treeline.client.call('team.addTask', { id, subject: 'Two', blockedBy: ['1'] })
     const refusals: [string[], number, string][] = [

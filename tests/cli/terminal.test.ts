@@ -57,20 +57,14 @@ test('n refuses with a note, after the command was shown in full', async () => {
   expect(existsSync(join(treeline.project, 'mark'))).toBe(false)
 })
 
-test('s allows calls like it for the rest of the session', async () => {
-  const treeline = await startTreeline({ scenes: { Mark: [touch, touch] } })
+test("s allows calls like it for the rest of the session, and a question is answered by an option's number", async () => {
+  const treeline = await startTreeline({ scenes: { Mark: [touch, touch, question, repeat] } })
   const terminal = startOnTerminal(treeline, ['run', 'Mark it twice'])
   await expect.poll(terminal.output).toContain('Allow? ')
   terminal.type('s\n')
-  expect((await terminal.child).exitCode).toBe(0)
-})
-
-test("a question is answered by an option's number", async () => {
-  const treeline = await startTreeline({ scenes: { Pick: [question, repeat] } })
-  const terminal = startOnTerminal(treeline, ['run', 'Pick a database'])
   await expect.poll(terminal.output).toContain('your own answer: ')
   terminal.type('2\n')
-  await terminal.child
+  expect((await terminal.child).exitCode).toBe(0)
   expect(terminal.output()).toMatch(/Heard: .*PostgreSQL/s)
 })
 

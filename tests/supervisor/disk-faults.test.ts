@@ -3,11 +3,11 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { fileIn, held, pidIn, resultsOf, statesOf } from '#testing/probes'
-import { prepareSandbox, spawnTreeline } from '#testing/vitest'
+import { prepareSandbox, spawnTreeline, startTreeline } from '#testing/vitest'
 import { call, say } from '../../electron/demo/script'
 
 test.runIf(process.platform === 'linux')(
-  'a full disk holds a paid reply and a result, and the work goes on once there is room, under the rules of then',
+  'a full disk holds a paid reply, a result and the end of a turn, and the work goes on once there is room, under the rules of then',
   async () => {
     const reply = held(say('Paid for.'))
     const reading = held(call('Read', { file_path: 'notes.txt' }))
@@ -22,13 +22,18 @@ test.runIf(process.platform === 'linux')(
     const replying = await treeline.start('REPLY')
     const running = await treeline.start('COMMAND', { permissionMode: 'bypassPermissions' })
     const reader = await treeline.start('READ')
-    await Promise.all([reply.reached, reading.reached, pidIn(treeline, 'pid')])
+    const hook = { type: 'command', command: 'mkfifo hook.gate; echo $$ > hook.pid; cat hook.gate' }
+    const ending = await treeline.start('END', {
+      settings: JSON.stringify({ hooks: { Stop: [{ hooks: [hook] }] } }),
+    })
+    await Promise.all([reply.reached, reading.reached, pidIn(treeline, 'pid'), pidIn(treeline, 'hook.pid')])
 
     limitFiles('0')
     reply.open()
     reading.open()
     writeFileSync(join(treeline.project, 'gate'), 'through')
-    for (const { id } of [replying, running, reader])
+    writeFileSync(join(treeline.project, 'hook.gate'), '')
+    for (const { id } of [replying, running, reader, ending])
       await expect.poll(() => statesOf(treeline, id)).toEqual(['needs-input'])
     const { exitCode, stderr } = await treeline.cli(['wait', replying.id])
     expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/disk is full.*Free some space/)])
@@ -42,31 +47,12 @@ test.runIf(process.platform === 'linux')(
       .poll(() => statesOf(treeline, reader.id))
       .toEqual([expect.stringMatching(/denied|completed/)])
     expect(await resultsOf(treeline, reader.id)).toEqual([['denied', expect.any(String)]])
-    for (const { id } of [replying, running])
+    for (const { id } of [replying, running, ending])
       await expect.poll(() => statesOf(treeline, id)).toEqual(['completed'])
     expect((await treeline.settled(replying.id)).result).toBe('Paid for.')
     expect(await resultsOf(treeline, running.id)).toEqual([['ok', 'through']])
-    expect([fileIn(treeline, 'runs'), treeline.model.requests.length]).toEqual(['ran\n', 5])
+    expect([fileIn(treeline, 'runs'), treeline.model.requests.length]).toEqual(['ran\n', 6])
     expect((await treeline.client.call('status', {})).pid).toBe(pid)
-  },
-)
-
-test.runIf(process.platform === 'linux')(
-  'a turn that ends on a full disk ends once there is room',
-  async () => {
-    const hook = { type: 'command', command: 'mkfifo gate; echo $$ > pid; cat gate' }
-    const treeline = await spawnTreeline({
-      homeFiles: { '.claude/settings.json': JSON.stringify({ hooks: { Stop: [{ hooks: [hook] }] } }) },
-    })
-    const { pid } = await treeline.client.call('status', {})
-    const { id } = await treeline.start('GO')
-    await pidIn(treeline, 'pid')
-    execFileSync('prlimit', [`--pid=${pid}`, '--fsize=0:'])
-    writeFileSync(join(treeline.project, 'gate'), '')
-    await expect.poll(() => statesOf(treeline, id)).toEqual(['needs-input'])
-    execFileSync('prlimit', [`--pid=${pid}`, '--fsize=unlimited:'])
-    await expect.poll(() => statesOf(treeline, id)).toEqual(['completed'])
-    expect(treeline.model.requests).toHaveLength(1)
   },
 )
 
@@ -86,7 +72,7 @@ test.runIf(process.platform === 'linux')(
 )
 
 test('a damaged database is refused by name at the start, and not a byte of it changes', async () => {
-  const treeline = await spawnTreeline()
+  const treeline = await startTreeline()
   await treeline.run('GO')
   await treeline.stop()
   const path = join(treeline.dataFolder, 'treeline.db')

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest'
 import { heard, held, nextItem, resultsOf } from '#testing/probes'
 import { CHECKOUT } from '#testing/sandbox'
 import type { TestTreeline } from '#testing/treeline'
-import { prepareSandbox, spawnTreeline } from '#testing/vitest'
+import { prepareSandbox, spawnTreeline, startTreeline } from '#testing/vitest'
 import { readAddress } from '../../electron/client/address'
 import { dataFolderOf } from '../../electron/client/data-folder'
 import { SCRIPTED_KEY } from '../../electron/demo/sandbox'
@@ -100,7 +100,7 @@ test('with the keeper gone, a session names what it lacks, and each way forward 
 
 test("a session from before fingerprints resumes with the profile's variables, not the starter's", async () => {
   const first = held(echo)
-  const treeline = await spawnTreeline({
+  const treeline = await startTreeline({
     homeFiles: { '.bash_profile': 'export REGION=home\n' },
     scenes: { GO: [first.step] },
   })

@@ -16,7 +16,7 @@ import {
   spawn,
   statesOf,
 } from '#testing/probes'
-import { prepareSandbox, spawnTreeline } from '#testing/vitest'
+import { prepareSandbox, spawnTreeline, startTreeline } from '#testing/vitest'
 import { isRunning } from '#testing/tool-bench'
 import { attempts, call, calls, say } from '../../electron/demo/script'
 import { readAddress } from '../../electron/client/address'
@@ -50,12 +50,18 @@ test.each([
   ['a killed supervisor', (treeline: TestTreeline) => treeline.restart({ kill: true })],
   ['a killed worker', killWorkerOf],
 ])(
-  'after %s, a prompt, a command, a background command and a request are each taken up',
+  'after %s, a conversation, a prompt, a command, a background command and a request are each taken up',
   async (_name, disaster) => {
     const lost = held(say('never'))
     const treeline = await spawnTreeline({
       settings: { maxWorkers: 1 },
+      files: { 'a.txt': 'old\n' },
       scenes: {
+        READING: [
+          call('Read', { file_path: 'a.txt' }),
+          say('Read.'),
+          call('Edit', { file_path: 'a.txt', old_string: 'old', new_string: 'new' }),
+        ],
         ASKING: [calls(spawn('MIDDLE'))],
         MIDDLE: [calls(spawn('LEAF'))],
         LEAF: [call('Bash', { command: 'echo ran >> asked.txt' })],
@@ -70,6 +76,8 @@ test.each([
         CHILD: [call('Bash', { command: 'ls' }), attempts(lost.step, say('Child result.'))],
       },
     })
+    const reading = await treeline.run('READING', { permissionMode: 'acceptEdits' })
+    const transcript = await treeline.transcript(reading.id)
     const asking = await treeline.run('ASKING')
     const prompt = await nextItem(treeline, 'permission')
     const detached = await treeline.run('DETACHED', { permissionMode: 'bypassPermissions' })
@@ -104,31 +112,17 @@ test.each([
     const [, before, after] = requestsOf(treeline, 'CHILD')
     expect(after).toEqual(before)
 
+    // A transcript is whole, and its agent may still edit what it has read.
+    expect(await treeline.transcript(reading.id)).toEqual(transcript)
+    await treeline.client.call('agents.send', { id: reading.id, text: 'Now edit' })
+    await treeline.settled(reading.id)
+    expect(fileIn(treeline, 'a.txt')).toBe('new\n')
+
     expect((await treeline.settled(detached.id)).state).toBe('completed')
     for (const scene of ['ASKING', 'MIDDLE', 'LEAF', 'DETACHED'])
       expect(requestsOf(treeline, scene), scene).toHaveLength(2)
   },
 )
-
-test('transcripts, and what an agent has read, outlast the supervisor', async () => {
-  const treeline = await spawnTreeline({
-    files: { 'a.txt': 'old\n' },
-    scenes: {
-      GO: [
-        call('Read', { file_path: 'a.txt' }),
-        say('Read.'),
-        call('Edit', { file_path: 'a.txt', old_string: 'old', new_string: 'new' }),
-      ],
-    },
-  })
-  const { id } = await treeline.run('GO', { permissionMode: 'acceptEdits' })
-  const before = await treeline.transcript(id)
-  await treeline.restart()
-  expect(await treeline.transcript(id)).toEqual(before)
-  await treeline.client.call('agents.send', { id, text: 'Now edit' })
-  await treeline.settled(id)
-  expect(fileIn(treeline, 'a.txt')).toBe('new\n')
-})
 
 test('a session that keeps crashing its worker is isolated, then failed, and those beside it are not', async () => {
   const slow = held(say('Unharmed.'))
@@ -232,7 +226,7 @@ test('with no client about, a killed supervisor comes back for unfinished work',
 
 test('a session resumed without a key asks for one in the inbox, until a client brings one', async () => {
   const lost = held(say('never'))
-  const treeline = await spawnTreeline({ scenes: { GO: [attempts(lost.step, say('Went on.'))] } })
+  const treeline = await startTreeline({ scenes: { GO: [attempts(lost.step, say('Went on.'))] } })
   const withKey = { ...treeline.env }
   const { id } = await treeline.start('GO')
   await lost.reached
@@ -249,11 +243,11 @@ test('a session resumed without a key asks for one in the inbox, until a client 
 
 test("allow lends its shell's key to every session that lacks one", async () => {
   const replies = held(say('Went on.'))
-  const treeline = await spawnTreeline({ scenes: { GO: [replies.step] } })
+  const treeline = await startTreeline({ scenes: { GO: [replies.step] } })
   const { ANTHROPIC_API_KEY } = treeline.env
   const ids = [(await treeline.start('GO')).id, (await treeline.start('GO')).id]
   delete treeline.env.ANTHROPIC_API_KEY
-  await treeline.restart({ kill: true })
+  await treeline.restart()
   expect((await treeline.cli(['wait', ...ids])).stderr).toContain("this shell's ANTHROPIC_API_KEY")
   replies.open()
   await treeline.cli(['allow', (await nextItem(treeline, 'budget')).id], { env: { ANTHROPIC_API_KEY } })

@@ -27,7 +27,7 @@ const delegate = (prompt: string, background: boolean) =>
 /** The real Claude Code in tmux, connected before it starts. */
 async function startClaude(options: SandboxOptions, mode = 'default', folder = '') {
   const treeline = await startTreeline({ ...options, agents: ['claude-code'] })
-  await treeline.cli(['connect', 'claude-code'])
+  await treeline.client.call('terminals.connect', { env: treeline.env })
   const cwd = join(treeline.project, folder)
   const terminal = await openTerminal(treeline, ['claude', '--permission-mode', mode, 'LEAD'], cwd)
   const made = (name: string) => existsSync(join(cwd, name))
