@@ -2,7 +2,7 @@ import { appendFile, chmod, cp, mkdtemp, readFile, realpath, rename, rm, symlink
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { execa } from 'execa'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { writeFiles } from '../electron/demo/sandbox'
 
 const CLI = `
@@ -79,99 +79,74 @@ async function createCheckout() {
   }
 }
 
-describe('in a checkout', () => {
-  test('launchers that start at once install and build once, and keep standard output clean', async () => {
-    const { launch, builds } = await createCheckout()
-    const results = await Promise.all([launch(), launch(), launch(), launch()])
-    expect(results.map(({ stdout }) => JSON.parse(stdout).word)).toEqual(Array(4).fill('first'))
-    expect(results.map(({ stderr }) => stderr).join('')).toBe('Installing packages…\nBuilding Treeline…')
-    expect(await builds()).toBe(1)
-  })
+test('launchers that start at once install and build once, and again only after a change or a failure', async () => {
+  const { root, run, launch, builds } = await createCheckout()
+  // One that died while building holds up no other.
+  const { stdout: deadPid } = await run`sh -c ${'echo $$'}`
+  await writeFiles(root, { [`.cache/locks/${deadPid}`]: '' })
+  const results = await Promise.all([launch(), launch(), launch()])
+  expect(results.map(({ stdout }) => JSON.parse(stdout).word)).toEqual(Array(3).fill('first'))
+  expect(results.map(({ stderr }) => stderr).join('')).toBe('Installing packages…\nBuilding Treeline…')
+  expect(await builds()).toBe(1)
 
-  test('a change to the source builds again, and a change to a test does not', async () => {
-    const { root, launch, builds } = await createCheckout()
-    await launch()
-    await writeFiles(root, { 'electron/cli.test.ts': '' })
-    expect((await launch()).stderr).toBe('')
+  await writeFiles(root, { 'electron/cli.test.ts': '' })
+  expect((await launch()).stderr).toBe('')
 
-    await writeFiles(root, { 'electron/cli.js': CLI.replace('first', 'later') })
-    const { stdout, stderr } = await launch()
-    expect(JSON.parse(stdout).word).toBe('later')
-    expect(stderr).toBe('Building Treeline…')
-    expect(await builds()).toBe(2)
+  await writeFiles(root, { 'electron/cli.js': CLI.replace('first', 'later') })
+  const { stdout, stderr } = await launch()
+  expect(JSON.parse(stdout).word).toBe('later')
+  expect(stderr).toBe('Building Treeline…')
+  expect(await builds()).toBe(2)
 
-    await writeFiles(root, { 'tsconfig.base.json': '{}' })
-    expect((await launch()).stderr).toBe('Building Treeline…')
-  })
+  await writeFiles(root, { 'tsconfig.base.json': '{}' })
+  expect((await launch()).stderr).toBe('Building Treeline…')
 
-  test('a failed build shows its error, and is tried again once mended', async () => {
-    const { root, launch } = await createCheckout()
-    await writeFiles(root, { 'electron/broken.ts': '' })
-    const failed = await launch('--json')
-    expect(failed.exitCode).toBe(1)
-    expect(JSON.parse(failed.stdout).error.message).toContain('broken.ts does not compile')
-
-    await rm(join(root, 'electron/broken.ts'))
-    expect((await launch()).exitCode).toBe(0)
-  })
-
-  test('packages are installed again only when the lock file asks for others', async () => {
-    const { root, run, lock, launch } = await createCheckout()
-    await run`npm ci`
-    await appendFile(join(root, 'package-lock.json'), '\n')
-    expect((await launch()).stderr).toBe('Building Treeline…')
-    await lock('2.0.0')
-    expect((await launch()).stderr).toContain('Installing')
-  })
-
-  test('a linked node_modules is never installed into', async () => {
-    const { root, run, lock, launch } = await createCheckout()
-    await run`npm ci`
-    await rename(join(root, 'node_modules'), join(root, 'shared-modules'))
-    await symlink('shared-modules', join(root, 'node_modules'))
-    await lock('2.0.0')
-    expect(await launch()).toMatchObject({ exitCode: 0, stderr: 'Building Treeline…' })
-  })
-
-  test('a launcher that died while building holds up no other', async () => {
-    const { root, run, launch } = await createCheckout()
-    const { stdout: deadPid } = await run`node --print process.pid`
-    await writeFiles(root, { [`.cache/locks/${deadPid}`]: '' })
-    expect((await launch()).exitCode).toBe(0)
-  })
-
-  test("npm start gives the command the user's own folder and environment", async () => {
-    const { root, env, run } = await createCheckout()
-    const cwd = join(root, 'renderer')
-    const { stdout } = await run({ cwd })`npm start --silent`
-    expect(JSON.parse(stdout)).toEqual({ word: 'first', path: env.PATH, cwd })
-  })
+  await writeFiles(root, { 'electron/broken.ts': '' })
+  const failed = await launch('--json')
+  expect(failed.exitCode).toBe(1)
+  expect(JSON.parse(failed.stdout).error.message).toContain('broken.ts does not compile')
+  await rm(join(root, 'electron/broken.ts'))
+  expect(await launch()).toMatchObject({ exitCode: 0, stderr: 'Building Treeline…' })
 })
 
-describe('on a Node that is too old', () => {
-  test('it says what to install when it cannot fetch another', async () => {
-    const { root, launchOnNode20 } = await createCheckout()
-    const { exitCode, stderr } = await launchOnNode20(join(root, 'home'))
-    expect(exitCode).toBe(1)
-    expect(stderr).toMatch(/needs Node 22\.19 or later, and this is 20\.20\.2\. Install/)
+test('packages are installed again only when the lock file asks for others, and never into a linked node_modules', async () => {
+  const { root, run, lock, launch } = await createCheckout()
+  await run`npm ci`
+  await appendFile(join(root, 'package-lock.json'), '\n')
+  expect((await launch()).stderr).toBe('Building Treeline…')
+
+  const [own, shared] = [join(root, 'node_modules'), join(root, 'shared-modules')]
+  await rename(own, shared)
+  await symlink(shared, own)
+  await lock('2.0.0')
+  expect(await launch()).toMatchObject({ exitCode: 0, stderr: 'Building Treeline…' })
+
+  await rm(own)
+  await rename(shared, own)
+  await lock('3.0.0')
+  expect((await launch()).stderr).toContain('Installing')
+})
+
+test("the command gets the user's own folder, environment and signals, from npm start or a Node that is too old", async () => {
+  const { root, env, run, launchOnNode20 } = await createCheckout()
+  const cwd = join(root, 'renderer')
+  const { stdout } = await run({ cwd })`npm start --silent`
+  expect(JSON.parse(stdout)).toEqual({ word: 'first', path: env.PATH, cwd })
+
+  const [bare, withMicromamba] = [join(root, 'home'), join(root, 'with-micromamba')]
+  expect(await launchOnNode20(bare)).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/needs Node 22\.19 or later, and this is 20\.20\.2\. Install/),
   })
 
-  test('it fetches one once, leaves PATH alone and passes the exit status on', async () => {
-    const { root, launch, launchOnNode20 } = await createCheckout()
-    await launch()
-    const path = join(root, 'with-micromamba')
-    const first = await launchOnNode20(path, 'exit', '3')
-    expect(first).toMatchObject({ exitCode: 3, stderr: expect.stringContaining('Fetching Node 24') })
-    expect(JSON.parse(first.stdout).path).toBe(path)
-    expect(await launchOnNode20(join(root, 'home'))).toMatchObject({ exitCode: 0, stderr: '' })
-  })
+  // A newer one is fetched once.
+  const first = await launchOnNode20(withMicromamba, 'exit', '3')
+  expect(first).toMatchObject({ exitCode: 3, stderr: expect.stringContaining('Fetching Node 24') })
+  expect(JSON.parse(first.stdout).path).toBe(withMicromamba)
+  expect(await launchOnNode20(bare)).toMatchObject({ exitCode: 0, stderr: '' })
 
-  test('a signal ends the command, and then the launcher in the same way', async () => {
-    const { root, launch, launchOnNode20 } = await createCheckout()
-    await launch()
-    const staying = launchOnNode20(join(root, 'with-micromamba'), 'stay')
-    staying.stdout.once('data', () => staying.kill('SIGTERM'))
-    // The command shares the output pipe, so this also waits for it to end.
-    expect((await staying).signal).toBe('SIGTERM')
-  })
+  const staying = launchOnNode20(bare, 'stay')
+  staying.stdout.once('data', () => staying.kill('SIGTERM'))
+  // The command shares the output pipe, so this also waits for it to end.
+  expect((await staying).signal).toBe('SIGTERM')
 })

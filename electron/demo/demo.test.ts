@@ -24,8 +24,8 @@ async function openDemo(env = {}) {
   return { demo, client, sessions, idOf }
 }
 
-test('the scenario plays out to two prompts, a denial and finished work, five levels deep', async () => {
-  const { client, sessions, idOf } = await openDemo({ TREELINE_DEMO_SPEED: '1000' })
+test('the scenario plays out to two prompts, a denial and finished work, five levels deep, and ends with its supervisor', async () => {
+  const { demo, client, sessions, idOf } = await openDemo({ TREELINE_DEMO_SPEED: '1000' })
   const settled = await client.call('sessions.wait', { ids: sessions.map(({ id }) => id) })
 
   expect(Object.fromEntries(settled.map(({ title, state, result }) => [title, [state, result]]))).toEqual({
@@ -64,6 +64,10 @@ test('the scenario plays out to two prompts, a denial and finished work, five le
       }),
     ]),
   )
+
+  await client.call('shutdown', {})
+  await demo.ended
+  expect(existsSync(dirname(demo.dataFolder))).toBe(false)
 })
 
 describe('the process', () => {
@@ -78,13 +82,6 @@ describe('the process', () => {
 
     await demo.stop()
     expect([pid, ...workers.map((worker) => worker.pid)].filter(isAlive)).toEqual([])
-    expect(existsSync(dirname(demo.dataFolder))).toBe(false)
-  })
-
-  test('ends when its supervisor is shut down', async () => {
-    const { demo, client } = await openDemo()
-    await client.call('shutdown', {})
-    await demo.ended
     expect(existsSync(dirname(demo.dataFolder))).toBe(false)
   })
 

@@ -21,12 +21,13 @@ test('closing fails for a request that the API refused, and still cleans up', as
   expect(existsSync(sandbox.root)).toBe(false)
 })
 
-test.each([false, true])('a restart (kill: %s) reaches a new supervisor on the same data', async (kill) => {
+test('a restart, with or without a kill, reaches a new supervisor on the same data', async () => {
   const treeline = await spawnTreeline({ scenes: { Greet: [say('Hello.')] } })
   const { id } = await treeline.run('Greet me')
-  const { pid } = await treeline.client.call('status', {})
-
-  await treeline.restart({ kill })
-  expect(isAlive(pid)).toBe(false)
-  expect((await treeline.settled(id)).result).toBe('Hello.')
+  for (const kill of [true, false]) {
+    const { pid } = await treeline.client.call('status', {})
+    await treeline.restart({ kill })
+    expect(isAlive(pid)).toBe(false)
+    expect((await treeline.settled(id)).result).toBe('Hello.')
+  }
 })

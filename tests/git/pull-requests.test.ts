@@ -7,7 +7,6 @@ import { feedbackMessage } from '#shared/pulls'
 import { jsonl, reply, toolResult, toolUse, user } from '#testing/claude-files'
 import { standInForClaude } from '#testing/claude-process'
 import { checkRun, comment, GITHUB_ENV, startGitHub } from '#testing/github'
-import type { SandboxOptions } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { bash, bypass, finish, sh } from '#testing/worktrees'
 import { writeFiles } from '../../electron/demo/sandbox'
@@ -17,15 +16,15 @@ import { withAgent } from '../acp/helpers'
 const WORK = 'echo b > b.txt; git add b.txt; git commit -qm "Add b"; echo c > c.txt'
 
 /** A finished session whose worktree holds a commit and an untracked file. */
-async function withWork(options: SandboxOptions = {}) {
+async function withWork(base?: string) {
   const treeline = await startTreeline({
     env: GITHUB_ENV,
     scenes: { LEAD: [bash(WORK), say('Done.')] },
-    ...options,
   })
   const github = await startGitHub(treeline)
   await sh(treeline, 'echo SECRET=1 > .env; echo .env > .worktreeinclude; echo .env >> .git/info/exclude')
-  const { id } = await treeline.run('LEAD', { ...bypass, worktree: 'job' })
+  if (base) await sh(treeline, `git branch ${base}; git push -q origin ${base}`)
+  const { id } = await treeline.run('LEAD', { ...bypass, worktree: 'job', base })
   return {
     treeline,
     github,
@@ -74,9 +73,8 @@ test('one pull request is opened as it was shown, and takes later commits but ne
   const before = await published()
   expect(before).toBe('Add d Add c Add b Start the project\nb.txt c.txt d.txt')
 
-  expect(await open({ base: 'release' })).toMatchObject({ number: 1, base: 'release' })
-  await open({ base: 'main', body: '@c.txt 본문' })
-  expect(github.pulls).toMatchObject([{ title: text.title, body: '@c.txt 본문', baseRefName: 'main' }])
+  expect(await open({ base: 'release', body: '@c.txt 본문' })).toMatchObject({ number: 1, base: 'release' })
+  expect(github.pulls).toMatchObject([{ title: text.title, body: '@c.txt 본문', baseRefName: 'release' }])
 
   await inside('git commit --amend -qm Rewritten; git config remote.origin.push "+refs/heads/*:refs/heads/*"')
   await expect(open()).rejects.toThrow('never forces a push')
@@ -256,44 +254,8 @@ test('an outside agent and a session in a terminal have pull requests too', asyn
   expect(github.pulls).toHaveLength(2)
 })
 
-test('without gh or a login the branch is pushed, and a shutdown in the middle opens no second one', async () => {
-  const { treeline, github, id, open, lead, refs } = await withWork()
-  const bin = join(treeline.root, 'bin')
-  await sh(treeline, `mkdir ${bin}; ln -s $(command -v git) ${bin}`)
-  expect(await open({ env: { ...treeline.env, PATH: bin } })).toMatchObject({
-    url: null,
-    state: 'pushed',
-    message: expect.stringContaining('gh, is not installed'),
-  })
-  expect(await refs()).toBe('main worktree-job')
-  expect(await treeline.cli(['pr', id], { env: { GH_TOKEN: undefined } })).toMatchObject({
-    exitCode: 3,
-    stdout: expect.stringMatching(/was pushed to origin.*gh auth login/),
-  })
-
-  const created = Promise.withResolvers<void>()
-  github.afterCreating = () => new Promise(() => created.resolve())
-  const cutShort = open().catch(() => undefined)
-  await created.promise
-  await treeline.restart()
-  await cutShort
-  await treeline.client.call('pulls.refresh', {})
-  expect((await lead()).pull).toMatchObject({ number: 1 })
-  const { stdout } = await treeline.cli(['pr', id, '--draft', '--json'])
-  expect(JSON.parse(stdout)).toMatchObject({ url: 'https://github.com/acme/app/pull/1', state: 'open' })
-  expect(github.pulls).toHaveLength(1)
-})
-
-test('work that began on another branch is offered to that branch', async () => {
-  const treeline = await startTreeline({ env: GITHUB_ENV, scenes: { LEAD: [bash(WORK)] } })
-  await startGitHub(treeline)
-  await sh(treeline, 'git branch release; git push -q origin release')
-  const { id } = await treeline.run('LEAD', { ...bypass, worktree: true, base: 'release' })
-  expect(await treeline.client.call('pulls.open', { id })).toMatchObject({ base: 'release' })
-})
-
-test('a remote that wants a password gets no prompt', async () => {
-  const { treeline, open } = await withWork()
+test('work is offered to the branch that it began on, once, past a password, a missing gh or login, and a shutdown', async () => {
+  const { treeline, github, id, open, lead, refs } = await withWork('release')
   const server = createServer((_, response) => response.writeHead(401, { 'www-authenticate': 'Basic' }).end())
   await once(server.listen(0, '127.0.0.1'), 'listening')
   treeline.onClose(() => server.close())
@@ -307,4 +269,30 @@ test('a remote that wants a password gets no prompt', async () => {
     open({ env: { ...treeline.env, GIT_ALLOW_PROTOCOL: 'http', SSH_ASKPASS: ask } }),
   ).rejects.toThrow(/could not be pushed.*prompts disabled/s)
   expect(existsSync(`${ask}.ran`)).toBe(false)
+  await sh(treeline, `git remote set-url --push origin ${github.bare}`)
+
+  const bin = join(treeline.root, 'bin')
+  await sh(treeline, `mkdir ${bin}; ln -s $(command -v git) ${bin}`)
+  expect(await open({ env: { ...treeline.env, PATH: bin } })).toMatchObject({
+    url: null,
+    state: 'pushed',
+    message: expect.stringContaining('gh, is not installed'),
+  })
+  expect(await refs()).toBe('main release worktree-job')
+  expect(await treeline.cli(['pr', id], { env: { GH_TOKEN: undefined } })).toMatchObject({
+    exitCode: 3,
+    stdout: expect.stringMatching(/was pushed to origin.*gh auth login/),
+  })
+
+  const created = Promise.withResolvers<void>()
+  github.afterCreating = () => new Promise(() => created.resolve())
+  const cutShort = open().catch(() => undefined)
+  await created.promise
+  await treeline.restart()
+  await cutShort
+  await treeline.client.call('pulls.refresh', {})
+  expect((await lead()).pull).toMatchObject({ number: 1, base: 'release' })
+  const { stdout } = await treeline.cli(['pr', id, '--draft', '--json'])
+  expect(JSON.parse(stdout)).toMatchObject({ url: 'https://github.com/acme/app/pull/1', state: 'open' })
+  expect(github.pulls).toHaveLength(1)
 })

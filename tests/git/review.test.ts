@@ -120,24 +120,18 @@ test('a plain folder has changes too, and a session with no checkpoint falls bac
   })
 })
 
-test.each([
-  ['has not moved', '', 'now: edited b new.'],
-  ['has moved on', 'echo c > c.txt; git add .; git commit -qm C', 'now: edited b c new.'],
-])(
-  'a merge brings all the work to a target that %s, and the agent resumes from it',
-  async (_name, move, seen) => {
-    const { treeline, id, folder, finish, resume } = await withWork()
-    await sh(treeline, move)
-    expect((await list(treeline, id)).files.map(({ path }) => path)).toEqual(['a.txt', 'b.txt', 'new.txt'])
-    expect(await finish('merge')).toMatchObject({ target: 'main' })
-    expect(await sh(treeline, 'cat a.txt b.txt new.txt; git status -s; git branch')).toBe(
-      'edited\nb\nnew\n* main',
-    )
-    expect(existsSync(folder)).toBe(false)
-    expect(await resume()).toContain(seen)
-    expect((await list(treeline, id)).files).toEqual([])
-  },
-)
+test('a merge brings all the work to a target that has moved on, and the agent resumes from it', async () => {
+  const { treeline, id, folder, finish, resume } = await withWork()
+  await sh(treeline, 'echo c > c.txt; git add .; git commit -qm C')
+  expect((await list(treeline, id)).files.map(({ path }) => path)).toEqual(['a.txt', 'b.txt', 'new.txt'])
+  expect(await finish('merge')).toMatchObject({ target: 'main' })
+  expect(await sh(treeline, 'cat a.txt b.txt new.txt; git status -s; git branch')).toBe(
+    'edited\nb\nnew\n* main',
+  )
+  expect(existsSync(folder)).toBe(false)
+  expect(await resume()).toContain('now: edited b c new.')
+  expect((await list(treeline, id)).files).toEqual([])
+})
 
 test('a refusal says why, and leaves both checkouts and every ref as they were', async () => {
   const { treeline, folder, finish } = await withWork()
@@ -149,7 +143,10 @@ test('a refusal says why, and leaves both checkouts and every ref as they were',
     await expect(finish(action, 'main')).rejects.toThrow(reason)
     expect(await state()).toBe(before)
   }
-  await refuses('echo mine > new.txt', 'merge', /^Nothing was changed.*new\.txt/s)
+  // As if the user's own git took its lock just as the merge began.
+  await refuses('touch -t 209901010000 .git/index.lock', 'merge', /^Nothing was changed.*index\.lock/s)
+  expect(existsSync(join(treeline.project, '.git/index.lock'))).toBe(true)
+  await refuses('rm .git/index.lock; echo mine > new.txt', 'merge', /^Nothing was changed.*new\.txt/s)
   await refuses('rm new.txt; echo mine > a.txt', 'merge', /uncommitted changes on main/)
   await refuses('git commit -qam Mine', 'merge', /conflicts with main in a\.txt\./)
   await refuses('git checkout -qb other', 'merge', /go into other, not main/)

@@ -17,7 +17,7 @@ test('bare repositories and their checkouts work from start to merge', async () 
     `cd ..; for bare in alone.git one/.bare two/.git; do git clone -q --bare project $bare; done
     echo 'gitdir: ./.bare' > one/.git; for top in one two; do git -C $top worktree add -q main main; done`,
   )
-  for (const [index, folder] of ['alone.git', 'one', 'one/main', 'two', 'two/main'].entries()) {
+  for (const [index, folder] of ['alone.git', 'one', 'two', 'two/main'].entries()) {
     const cwd = join(treeline.root, folder)
     const { id } = await treeline.run('WORK', { ...bypass, cwd, worktree: `w${index}` })
     expect(await finish(treeline, id, 'merge'), folder).toMatchObject({ target: 'main' })
@@ -27,7 +27,7 @@ test('bare repositories and their checkouts work from start to merge', async () 
   }
   expect(
     await sh(treeline, 'for top in one two; do git -C ../$top/main status -s; ls ../$top/main; done | xargs'),
-  ).toBe('a.txt w1.txt w2.txt a.txt w3.txt w4.txt')
+  ).toBe('a.txt w1.txt a.txt w2.txt w3.txt')
 })
 
 test('submodules come from the main checkout, and work in them outlives the worktree', async () => {

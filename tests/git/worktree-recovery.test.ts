@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { heard, spawn } from '#testing/probes'
 import type { SandboxOptions } from '#testing/treeline'
-import { spawnTreeline } from '#testing/vitest'
+import { spawnTreeline, startTreeline } from '#testing/vitest'
 import { findProgram } from '../../bin/find-program.mjs'
 import { calls } from '../../electron/demo/script'
 import { isAlive } from '../../electron/platform/processes/process-table'
@@ -30,8 +30,8 @@ const LEFTOVERS =
  * A project whose git can be held up: after a command that has given words, or in the middle of a checkout, when
  * `a.txt` is written and `z.txt` is not.
  */
-async function withTraps(options: SandboxOptions = {}) {
-  const treeline = await spawnTreeline({
+async function withTraps(open = spawnTreeline, options: SandboxOptions = {}) {
+  const treeline = await open({
     files: FILES,
     scenes: {
       WORK: [bash(WORK)],
@@ -76,7 +76,7 @@ async function withTraps(options: SandboxOptions = {}) {
 
 const SLOW = { timeout: 120_000 }
 
-test('after a crash while a worktree is made, its agent gets a whole one', SLOW, async () => {
+test('a crash while a worktree is made or cleared away leaves a whole one or none', async () => {
   const { treeline, crashAt } = await withTraps()
   for (const place of ['mid-checkout', 'worktree add', 'worktree unlock']) {
     await crashAt(place, () => treeline.start('LOOK', { ...bypass, worktree: true }))
@@ -86,38 +86,46 @@ test('after a crash while a worktree is made, its agent gets a whole one', SLOW,
     await finish(treeline, session!.id, 'discard')
     expect(await sh(treeline, LEFTOVERS), place).toBe('.gitignore')
   }
+
+  // A subagent's worktree goes by itself if nothing changed.
+  for (const place of ['worktree list', 'update-ref -d']) {
+    await crashAt(place, () => treeline.start('LEAD', bypass))
+    const [session] = await treeline.client.call('sessions.list', {})
+    expect(await treeline.settled(session!.id)).toMatchObject({ title: 'LEAD', state: 'completed' })
+    expect(await sh(treeline, `${LEFTOVERS}; git branch`), place).toBe('.gitignore\n* main')
+  }
 })
 
-test.each([
-  ['merge', ['mid-checkout', 'merge --quiet', 'worktree list', 'update-ref -d']],
-  ['keep', ['update-ref refs/heads', 'merge-base --is-ancestor']],
-  ['discard', ['update-ref refs/treeline', 'update-ref -d']],
-] as const)(
-  'a %s that a crash cuts short can be repeated, and keeps all the work',
-  SLOW,
-  async (action, places) => {
-    const { treeline, crashAt } = await withTraps()
-    for (const place of places) {
-      const { id, cwd } = await treeline.run('WORK', { ...bypass, worktree: true })
-      const tree = await sh(
-        treeline,
-        `export GIT_INDEX_FILE='${treeline.root}/${id}'; git add -A; git write-tree`,
-        cwd,
-      )
-      const commits = Number(await sh(treeline, 'git rev-list --count main'))
-      await crashAt(place, () => finish(treeline, id, action))
-      const outcome = await finish(treeline, id, action)
-      const ref = 'ref' in outcome ? outcome.ref : 'branch' in outcome ? outcome.branch : 'main'
-      expect(await sh(treeline, `git rev-parse ${ref}^{tree}; git rev-list --count ${ref}`), place).toBe(
-        `${tree}\n${commits + 1}`,
-      )
-      expect(await sh(treeline, LEFTOVERS), place).toBe('.gitignore')
-    }
-    expect(await sh(treeline, 'git branch --list "worktree-*" | wc -l')).toMatch(
-      action === 'keep' ? '2' : '0',
+test('a merge, a discard or a keep that a crash cuts short can be repeated, and keeps all the work', async () => {
+  const { treeline, crashAt } = await withTraps()
+  for (const [action, place] of [
+    ['merge', 'mid-checkout'],
+    ['merge', 'merge --quiet'],
+    ['merge', 'worktree list'],
+    ['merge', 'update-ref -d'],
+    ['discard', 'update-ref refs/treeline'],
+    ['discard', 'update-ref -d'],
+    ['keep', 'update-ref refs/heads'],
+    ['keep', 'merge-base --is-ancestor'],
+  ] as const) {
+    const step = `${action} at ${place}`
+    const { id, cwd } = await treeline.run('WORK', { ...bypass, worktree: true })
+    const tree = await sh(
+      treeline,
+      `export GIT_INDEX_FILE='${treeline.root}/${id}'; git add -A; git write-tree`,
+      cwd,
     )
-  },
-)
+    const commits = Number(await sh(treeline, 'git rev-list --count main'))
+    await crashAt(place, () => finish(treeline, id, action))
+    const outcome = await finish(treeline, id, action)
+    const ref = 'ref' in outcome ? outcome.ref : 'branch' in outcome ? outcome.branch : 'main'
+    expect(await sh(treeline, `git rev-parse ${ref}^{tree}; git rev-list --count ${ref}`), step).toBe(
+      `${tree}\n${commits + 1}`,
+    )
+    expect(await sh(treeline, LEFTOVERS), step).toBe('.gitignore')
+  }
+  expect(await sh(treeline, 'git branch --list "worktree-*" | wc -l')).toMatch(/^\s*2$/)
+})
 
 test(
   'a merge and its recovery spare what the user has edited before the crash, and since',
@@ -136,25 +144,6 @@ test(
     expect(await sh(treeline, `cat later.txt; ${LEFTOVERS}`)).toBe('later\nMM .gitignore\n.gitignore')
   },
 )
-
-test("a merge that fails over the lock of the user's own git leaves that lock", async () => {
-  const { treeline } = await withTraps()
-  const { id } = await treeline.run('WORK', { ...bypass, worktree: true })
-  // As if it was taken just as the merge began.
-  await sh(treeline, 'touch -t 209901010000 .git/index.lock')
-  await expect(finish(treeline, id, 'merge')).rejects.toThrow(/Nothing was changed.*index\.lock/s)
-  expect(existsSync(join(treeline.project, '.git/index.lock'))).toBe(true)
-})
-
-test("a crash while a subagent's unchanged worktree is removed leaves nothing of it", SLOW, async () => {
-  const { treeline, crashAt } = await withTraps()
-  for (const place of ['worktree list', 'update-ref -d']) {
-    await crashAt(place, () => treeline.start('LEAD', bypass))
-    const [session] = await treeline.client.call('sessions.list', {})
-    expect(await treeline.settled(session!.id)).toMatchObject({ state: 'completed' })
-    expect(await sh(treeline, `${LEFTOVERS}; git branch`), place).toBe('.gitignore\n* main')
-  }
-})
 
 test('git that hangs holds up only new work in its own repository, and can be stopped', SLOW, async () => {
   const { treeline, holdAt } = await withTraps()
@@ -185,7 +174,7 @@ test('git that hangs holds up only new work in its own repository, and can be st
 })
 
 test('a checkout that runs out of time, or fails, is undone and says why', async () => {
-  const { treeline, holdAt } = await withTraps({ settings: { gitTimeoutSeconds: 4 } })
+  const { treeline, holdAt } = await withTraps(startTreeline, { settings: { gitTimeoutSeconds: 4 } })
   const { answer } = await holdAt('mid-checkout', () => treeline.run('LOOK', { worktree: 'x' }))
   expect(await answer).toMatchObject({
     state: 'failed',

@@ -37,18 +37,24 @@ test.each([
   expect((await treeline.tree(id))[1]!.worktree).toBeNull()
 })
 
-test.each([
-  ['an untracked file', 'touch new.txt'],
-  ['a commit', 'git commit --allow-empty -m Work'],
-  ['an ignored file', 'echo work > out.log'],
-  ['a change to a copied file', 'echo more >> .env'],
-])('a worktree that holds %s is kept, and the parent is told where', async (_name, command) => {
-  const treeline = await withIsolatedChild([bash(command)], {
+test('a worktree that holds any kind of work is kept, and the parent is told where', async () => {
+  const scenes = {
+    UNTRACKED: [bash('touch new.txt')],
+    COMMITTED: [bash('git commit --allow-empty -m Work')],
+    IGNORED: [bash('echo work > out.log')],
+    COPIED: [bash('echo more >> .env')],
+  }
+  const kinds = Object.keys(scenes)
+  const treeline = await startTreeline({
     files: { '.gitignore': '*.log\n.env\n', '.worktreeinclude': '.env\n', '.env': 'A=1\n' },
+    scenes: { ...scenes, LEAD: [calls(...kinds.map((kind) => spawn(kind, { isolation: 'worktree' })))] },
   })
   const { id } = await treeline.run('LEAD', bypass)
-  const { worktree } = await agentNamed(treeline, id, 'child')
-  expect([existsSync(worktree!), heard(treeline, 'LEAD')]).toEqual([true, expect.stringContaining(worktree!)])
+  for (const kind of kinds) {
+    const { worktree } = await agentNamed(treeline, id, kind.toLowerCase())
+    expect(existsSync(worktree!), kind).toBe(true)
+    expect(heard(treeline, 'LEAD'), kind).toContain(worktree)
+  }
   expect(await sh(treeline, 'git status --porcelain')).toBe('')
 })
 

@@ -28,7 +28,8 @@ export async function openSession(treeline: TestTreeline, options: Partial<NewSe
       (await treeline.inbox()).some(
         ({ kind, sessionId }) => kind === 'permission' && sessionId === session.id,
       )
-    await expect.poll(isOver).toBe(true)
+    // Each look reads the whole transcript.
+    await expect.poll(isOver, { interval: 200 }).toBe(true)
     return (await results())[before]?.join(': ') ?? 'asked'
   }
   const make = (tool: string, input: object) => after(() => send(tool, input))

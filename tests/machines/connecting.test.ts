@@ -94,7 +94,7 @@ networkTest('Treeline is installed over the connection where it is missing or to
 })
 
 networkTest('what another machine sends is checked, and it can ask for nothing', async () => {
-  const { desk, network, startThere } = await deskWithMachine()
+  const { desk, network, startThere } = await deskWithMachine({}, {}, startTreeline)
   const own = await desk.run('HERE')
   const real = await desk.settled((await startThere('THERE')).id)
   const honest = await desk.client.call('peer.subscribe', { machine: null })

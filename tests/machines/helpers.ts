@@ -7,10 +7,17 @@ import { openNetwork, spawnTreeline, startTreeline } from '#testing/vitest'
 
 export const networkTest = test.runIf(CAN_MAKE_NETWORKS)
 
-/** A desk, and a machine named `build` that it is connected to. Each has its own model and its own folders. */
-export async function deskWithMachine(there: SandboxOptions = {}, here: SandboxOptions = {}) {
+/**
+ * A desk, and a machine named `build` that it is connected to. Each has its own model and its own folders.
+ * `startTreeline` will do for a machine that is never stopped, and whose environment does not matter.
+ */
+export async function deskWithMachine(
+  there: SandboxOptions = {},
+  here: SandboxOptions = {},
+  open = spawnTreeline,
+) {
   const network = await openNetwork()
-  const remote = await spawnTreeline(there)
+  const remote = await open(there)
   const host = await network.serve('build', remote)
   const desk = await startTreeline({ ...here, env: { ...network.env, ...here.env } })
   await desk.client.call('machines.add', { name: 'build', destination: 'build' })

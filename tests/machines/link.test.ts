@@ -8,10 +8,10 @@ import { nextItem } from '#testing/probes'
 import { deskWithMachine, networkTest, untilMachineIs } from './helpers'
 
 networkTest(
-  'a slow attempt to connect holds up no listing, and keeps nothing that was given up',
+  'a slow attempt to connect holds up no listing and keeps nothing that was given up, and a new address keeps the sessions',
   async () => {
-    const { desk, remote, startThere } = await deskWithMachine({ scenes: { ASK: [touch] } })
-    await startThere('ASK')
+    const { desk, remote, network, startThere } = await deskWithMachine({ scenes: { ASK: [touch] } })
+    const { id } = await startThere('ASK')
     const prompt = await nextItem(desk, 'permission')
 
     const gate = join(remote.root, 'gate')
@@ -41,19 +41,15 @@ networkTest(
     await desk.client.call('status', {})
     await rm(gate)
     expect(await connecting).toMatchObject({ state: 'connected' })
+
+    await network.serve('moved', remote)
+    const add = () => desk.client.call('machines.add', { name: 'moved', destination: 'moved' })
+    await desk.client.call('machines.add', { name: 'build', destination: 'build', command: 'false' })
+    await expect(add()).rejects.toThrow('the same Treeline as build')
+
+    await remote.restart()
+    await add()
+    await desk.client.call('machines.remove', { name: 'build' })
+    await expect.poll(() => desk.client.call('sessions.list', {})).toMatchObject([{ id, machine: 'moved' }])
   },
 )
-
-networkTest('a machine that is added again by a new address keeps its sessions', async () => {
-  const { desk, remote, network, startThere } = await deskWithMachine()
-  const { id } = await desk.settled((await startThere('OAK')).id)
-  await network.serve('moved', remote)
-  const add = () => desk.client.call('machines.add', { name: 'moved', destination: 'moved' })
-  await desk.client.call('machines.add', { name: 'build', destination: 'build', command: 'false' })
-  await expect(add()).rejects.toThrow('the same Treeline as build')
-
-  await remote.restart()
-  await add()
-  await desk.client.call('machines.remove', { name: 'build' })
-  await expect.poll(() => desk.client.call('sessions.list', {})).toMatchObject([{ id, machine: 'moved' }])
-})

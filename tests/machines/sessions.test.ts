@@ -5,6 +5,7 @@ import type { Change } from '#shared/protocol'
 import type { Entry } from '#shared/transcript'
 import { touch } from '#testing/cli'
 import { fileIn, held, nextItem, spawn } from '#testing/probes'
+import { startTreeline } from '#testing/vitest'
 import { call, calls, say } from '../../electron/demo/script'
 import { deskWithMachine, networkTest, untilMachineIs } from './helpers'
 
@@ -106,6 +107,7 @@ networkTest(
     const { desk, remote, host, startThere } = await deskWithMachine(
       { scenes: { WORK: [reply.step], ASK: [touch, say('Marked.')], OLD: [say('x'.repeat(100_000))] } },
       QUICK,
+      startTreeline,
     )
     await desk.settled((await startThere('OLD')).id)
     const [working, asking] = [await startThere('WORK'), await startThere('ASK')]
