@@ -112,39 +112,36 @@ test('retrying a denied subagent of Claude Code’s selects a new session with i
   await expect(selectedRow(page)).not.toContainText('Claude Code')
 })
 
-test('an imported conversation continues in Treeline, in another folder if its own is gone', async ({
+test('an imported conversation continues in Treeline, and another folder is asked for only if its own is gone', async ({
   page,
   open,
 }) => {
   const treeline = await open({ script: () => say('Onwards.') })
   const gone = join(treeline.root, 'gone')
-  await importFiles(treeline, claudeSession(1, [user('Tidy up'), reply('Tidied.')], { cwd: gone }))
+  await importFiles(treeline, {
+    ...claudeSession(1, [user('Tidy up'), reply('Tidied.')], { cwd: gone }),
+    ...claudeSession(2, [user('Sweep'), reply('Swept.')], { cwd: treeline.project }),
+  })
   await showArchive(page)
-  await listed(page).click()
-  await page.getByLabel('Next message').fill('Now the docs')
-  await button(page, 'Continue in Treeline').click()
-  await expect(page.getByRole('alert')).toContainText(gone)
-  await page.getByLabel('Folder').fill(treeline.project)
-  await page.keyboard.press('Enter')
-  await expect(transcript(page)).toContainText(/Tidied\..*Now the docs.*Onwards\./)
-  await expect(selectedRow(page)).not.toContainText('Claude Code')
-  await expect(page.getByLabel('Message', { exact: true })).toBeFocused()
-})
-
-test('a refusal to continue that is not about the folder asks for no other', async ({ page, open }) => {
-  const treeline = await open()
-  await importFiles(
-    treeline,
-    claudeSession(1, [user('Tidy up'), reply('Tidied.')], { cwd: treeline.project }),
-  )
-  await showArchive(page)
-  await listed(page).click()
+  await listed(page, 'Sweep').click()
   await page.getByLabel('Next message').fill('Now the docs')
   await writeFiles(treeline.dataFolder, { 'settings.json': '{' })
   await button(page, 'Continue in Treeline').click()
   await expect(page.getByRole('alert').filter({ hasText: 'settings.json' }).last()).toBeVisible()
   await expect(button(page, 'Continue in Treeline')).toBeEnabled()
   await expect(page.getByLabel('Folder')).toHaveCount(0)
+
+  await writeFiles(treeline.dataFolder, { 'settings.json': '{}' })
+  await button(page, 'All sessions').click()
+  await listed(page, 'Tidy up').click()
+  await page.getByLabel('Next message').fill('Now the docs')
+  await button(page, 'Continue in Treeline').click()
+  await expect(page.getByRole('alert').filter({ hasText: gone })).toBeVisible()
+  await page.getByLabel('Folder').fill(treeline.project)
+  await page.keyboard.press('Enter')
+  await expect(transcript(page)).toContainText(/Tidied\..*Now the docs.*Onwards\./)
+  await expect(selectedRow(page)).not.toContainText('Claude Code')
+  await expect(page.getByLabel('Message', { exact: true })).toBeFocused()
 })
 
 test('retrying a denial whose folder is gone asks for another', async ({ page, open }) => {

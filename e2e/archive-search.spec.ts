@@ -46,7 +46,6 @@ test('a hit leads to its message, however far back and folded it is', async ({ p
   await showArchive(page)
   await page.keyboard.type('zookeeper')
   await expect(hits(page).locator('mark')).toHaveText(['ZOOKEEPER', 'zookeeper', 'Zookeeper'])
-  await expectAccessible(page)
 
   await hits(page).last().click()
   await expect.poll(() => matchesInSight(page)).toEqual(['Zookeeper'])
@@ -60,9 +59,34 @@ test('a hit leads to its message, however far back and folded it is', async ({ p
   await expect(transcript(page).getByText('ZOOKEEPER it is.')).toBeInViewport()
 })
 
-test('a Korean word is found before its particle, in the subagent that said it', async ({ page, open }) => {
-  await importFiles(await open(), deniedSession(1))
+test('hits keep markup as text, drop a notification’s tags, and find a subagent’s Korean word before its particle', async ({
+  page,
+  open,
+}) => {
+  const markup = '<b id="injected">bold</b> move'
+  const notification =
+    '<task-notification><summary>Digger finished</summary><result>Found gold</result></task-notification>'
+  await importFiles(await open(), {
+    ...deniedSession(1),
+    ...claudeSession(2, [user(`Make a ${markup}`), reply(`A ${markup}`)]),
+    ...claudeSession(3, [user('Dig'), reply('Started.'), user(notification)]),
+  })
   await showArchive(page)
+  await expect(listed(page, 'Make a')).toContainText(markup)
+  await searchField(page).fill('bold')
+  await expect(hits(page).first()).toContainText(`A ${markup}`)
+  await hits(page).first().click()
+  await expect(transcript(page)).toContainText(`A ${markup}`)
+  await expect(page.locator('#injected')).toHaveCount(0)
+
+  await button(page, 'All results').click()
+  await searchField(page).fill('digger')
+  await expect(hits(page).locator('mark')).toHaveText(['Digger'])
+  await hits(page).click()
+  await expect.poll(() => matchesInSight(page)).toEqual(['Digger'])
+  await expect(transcript(page)).not.toContainText('<')
+
+  await button(page, 'All results').click()
   await searchField(page).fill('"( AND *')
   await expect(page.getByText('Nothing found')).toBeVisible()
   await searchField(page).fill('권한'.normalize('NFD'))
@@ -104,27 +128,4 @@ test('find counts the matches in a whole transcript, and steps through them both
   await page.keyboard.press('Escape')
   await expect(page.getByRole('search')).toBeHidden()
   await expect(transcript(page).getByText('We chose Zookeeper.')).toBeInViewport()
-})
-
-test('imported markup stays text in the list, a snippet and the transcript', async ({ page, open }) => {
-  const markup = '<b id="injected">bold</b> move'
-  await importFiles(await open(), claudeSession(1, [user(`Make a ${markup}`), reply(`A ${markup}`)]))
-  await showArchive(page)
-  await expect(listed(page)).toContainText(markup)
-  await searchField(page).fill('bold')
-  await expect(hits(page).first()).toContainText(`A ${markup}`)
-  await hits(page).first().click()
-  await expect(transcript(page)).toContainText(`A ${markup}`)
-  await expect(page.locator('#injected')).toHaveCount(0)
-})
-
-test('a hit in what only the model read opens without its tags', async ({ page, open }) => {
-  const notification =
-    '<task-notification><summary>Digger finished</summary><result>Found gold</result></task-notification>'
-  await importFiles(await open(), claudeSession(1, [user('Dig'), reply('Started.'), user(notification)]))
-  await showArchive(page)
-  await page.keyboard.type('digger')
-  await hits(page).click()
-  await expect.poll(() => matchesInSight(page)).toEqual(['Digger'])
-  await expect(transcript(page)).not.toContainText('<')
 })

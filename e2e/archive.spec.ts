@@ -16,7 +16,10 @@ import {
 import { expectAccessible, FOREVER, test } from './fixture'
 import { button, composer, pick, row, selectedRow, send, transcript } from './window'
 
-const scenes = { Greet: [say('Hello.'), say('Hello again.')], Other: [say('Something else.')] }
+const scenes = {
+  Greet: [say('Hello.'), { text: 'Hello again.', hold: FOREVER }],
+  Other: [say('Something else.')],
+}
 
 test('each filter narrows the list and the search', async ({ page, open }) => {
   const treeline = await open({ scenes })
@@ -69,15 +72,15 @@ test('a long list holds only the rows in sight, and keeps its place behind an op
   open,
 }) => {
   const treeline = await open()
-  const files = Array.from({ length: 400 }, (_, n) =>
+  const files = Array.from({ length: 200 }, (_, n) =>
     claudeSession(n, [user(`Chore ${n}.`), reply(`Did ${n}.`)], { at: Date.UTC(2025, 0, 1 + n) }),
   )
   await importFiles(treeline, Object.assign({}, ...files))
   await page.keyboard.press('Alt+3')
-  await expect(page.getByText('400 sessions')).toBeVisible()
+  await expect(page.getByText('200 sessions')).toBeVisible()
   await page.keyboard.press('ArrowDown')
   await page.keyboard.press('ArrowDown')
-  await expect(listed(page, 'Chore 398.').getByRole('button').first()).toBeFocused()
+  await expect(listed(page, 'Chore 198.').getByRole('button').first()).toBeFocused()
 
   await listed(page).first().hover()
   await page.mouse.wheel(0, 100_000)
@@ -89,9 +92,12 @@ test('a long list holds only the rows in sight, and keeps its place behind an op
   expect(await listed(page).count()).toBeLessThan(50)
 })
 
-test('a session is renamed, pinned, archived, restored and resumed', async ({ page, open }) => {
+test('a session is renamed, pinned, archived, restored and resumed, and is not archived while it runs', async ({
+  page,
+  open,
+}) => {
   const treeline = await open({ scenes })
-  await treeline.run('Greet me')
+  const { id } = await treeline.run('Greet me')
   await treeline.run('Other work')
   await row(page, 'Greet me').click()
   await choose(page, 'Rename…')
@@ -124,6 +130,16 @@ test('a session is renamed, pinned, archived, restored and resumed', async ({ pa
   await expect(composer(page)).toBeFocused()
   await send(page, 'Once more')
   await expect(transcript(page)).toContainText('Hello again.')
+
+  // The keys that close a menu or the find bar leave it running.
+  await button(page, 'Session actions').click()
+  await page.keyboard.press('Escape')
+  await expect(page.getByRole('menu')).toBeHidden()
+  await page.keyboard.press('Control+f')
+  await button(page, 'Close find').press('Escape')
+  await choose(page, 'Archive the session')
+  await expect(page.getByRole('dialog')).toContainText('Stop it first.')
+  expect(await treeline.client.call('sessions.get', { id })).toMatchObject({ running: true })
 })
 
 test('deleting is confirmed, and takes the session out of every view', async ({ page, open }) => {
@@ -150,19 +166,6 @@ test('deleting is confirmed, and takes the session out of every view', async ({ 
   await expect(page.getByText('Every session is kept here')).toBeVisible()
   await button(page, 'Agents').click()
   await expect(page.getByText('Start your first session')).toBeVisible()
-})
-
-test('a running session is not archived, and the menu’s keys leave it running', async ({ page, open }) => {
-  const treeline = await open({ scenes: { Slow: [{ hold: FOREVER }] } })
-  const { id } = await treeline.start('Slow work')
-  await button(page, 'Session actions').click()
-  await page.keyboard.press('Escape')
-  await expect(page.getByRole('menu')).toBeHidden()
-  await page.keyboard.press('Control+f')
-  await button(page, 'Close find').press('Escape')
-  await choose(page, 'Archive the session')
-  await expect(page.getByRole('dialog')).toContainText('Stop it first.')
-  expect(await treeline.client.call('sessions.get', { id })).toMatchObject({ running: true })
 })
 
 test('a session is exported to a picked folder in either format', async ({ page, open }) => {

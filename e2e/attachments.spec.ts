@@ -1,8 +1,10 @@
+import { writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import { expect, type Locator } from '@playwright/test'
 import sharp from 'sharp'
 import { say } from '../electron/demo/script'
 import { expectAccessible, test } from './fixture'
-import { button, composer, openNewSession, row, send, transcript } from './window'
+import { button, composer, openNewSession, row, transcript } from './window'
 
 const image = (width: number, height: number) =>
   sharp({ create: { width, height, channels: 3, background: 'teal' } })
@@ -21,13 +23,14 @@ async function give(
   { name, mimeType, buffer }: ReturnType<typeof file>,
 ) {
   await target.evaluate(
-    (element, { how, name, type, bytes }) => {
+    (element, { how, name, type, base64 }) => {
       const data = new DataTransfer()
-      data.items.add(new File([new Uint8Array(bytes)], name, { type }))
+      const bytes = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))
+      data.items.add(new File([bytes], name, { type }))
       const init = { bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data }
       element.dispatchEvent(how === 'paste' ? new ClipboardEvent(how, init) : new DragEvent(how, init))
     },
-    { how, name, type: mimeType, bytes: [...buffer] },
+    { how, name, type: mimeType, base64: buffer.toString('base64') },
   )
 }
 
@@ -37,7 +40,7 @@ test('pasted, dropped and chosen files survive switching, and reach the model', 
   await treeline.run('Second')
   await row(page, 'First').click()
   await composer(page).fill('What is wrong here?')
-  await give(composer(page), 'paste', file('shot.png', await image(4000, 1000), 'image/png'))
+  await give(composer(page), 'paste', file('shot.png', await image(2400, 600), 'image/png'))
   const attached = page.getByRole('list', { name: 'Attachments' }).getByRole('listitem')
   await expect(attached).toHaveCount(1)
   await give(composer(page), 'drop', file('메모.ts', '\ufeffconst a = "한"\r\nconst b = 2', 'video/mp2t'))
@@ -74,16 +77,19 @@ test('pasted, dropped and chosen files survive switching, and reach the model', 
 test('a new session takes files, and says why it refuses one', async ({ page, open }) => {
   const treeline = await open()
   const form = await openNewSession(page)
-  const choose = (...files: ReturnType<typeof file>[]) =>
-    form.locator('input[type=file]').setInputFiles(files)
+  // From the disk, since Playwright takes seconds to hand 20 MB to a page.
+  const choose = async (...files: ReturnType<typeof file>[]) => {
+    for (const { name, buffer } of files) await writeFile(join(treeline.home, name), buffer)
+    await form.locator('input[type=file]').setInputFiles(files.map(({ name }) => join(treeline.home, name)))
+  }
   await choose(
     file('paper.pdf', Buffer.from([0x25, 0x50, 0xff, 0x00])),
     file('latin.txt', Buffer.from('café', 'latin1')),
     file('long.log', '한'.repeat(90_000)),
     file('empty.txt', ''),
-    file('broken.png', 'no picture', 'image/png'),
-    file('huge.png', Buffer.alloc(20_000_001), 'image/png'),
-    file('fine.png', await image(8, 8), 'image/png'),
+    file('broken.png', 'no picture'),
+    file('huge.png', Buffer.alloc(20_000_001)),
+    file('fine.png', await image(8, 8)),
   )
   await expect(form.getByRole('alert')).toContainText([
     'paper.pdf is neither UTF-8 text nor',
@@ -109,32 +115,4 @@ test('a new session takes files, and says why it refuses one', async ({ page, op
   const sendWith = (text: string) => treeline.client.call('agents.send', { id, text, attachments })
   await expect(sendWith('')).rejects.toThrow('fake.png cannot be attached')
   await expect(sendWith('/compact')).rejects.toThrow('takes no attachments')
-})
-
-test('Enter that ends a syllable sends nothing, and /agents opens the definitions', async ({
-  page,
-  open,
-}) => {
-  const treeline = await open()
-  const { id } = await treeline.run('Hello')
-  await composer(page).click()
-  const input = await page.context().newCDPSession(page)
-  await input.send('Input.insertText', { text: '안' })
-  await input.send('Input.imeSetComposition', { text: '녕', selectionStart: 1, selectionEnd: 1 })
-  await input.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', code: 'Enter' })
-  await input.send('Input.insertText', { text: '녕' })
-  await input.send('Input.insertText', { text: '하세요' })
-  await composer(page).press('Enter')
-  await expect(transcript(page).getByText('안녕하세요')).toBeVisible()
-  await expect(composer(page)).toHaveValue('')
-
-  await send(page, '/agents')
-  await expect(page.getByRole('navigation', { name: 'Views' }).locator('[aria-current=page]')).toHaveText(
-    'Definitions',
-  )
-  await treeline.settled(id)
-  const sent = (await treeline.transcript(id)).filter(
-    (entry) => entry.kind === 'message' && entry.origin === 'user',
-  )
-  expect(sent).toMatchObject([{ content: [{ text: 'Hello' }] }, { content: [{ text: '안녕하세요' }] }])
 })

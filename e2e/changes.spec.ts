@@ -111,8 +111,15 @@ test('work is ready to review from the first paint, and a merge that hangs can b
   )
 })
 
-test('a new session defaults to a worktree while another works in the repository', async ({ page, open }) => {
-  const treeline = await open({ scenes: { Busy: [{ text: 'Working', hold: FOREVER }] } })
+test('a second session in a repository defaults to a worktree, which opens in the user’s editor and terminal', async ({
+  page,
+  open,
+}) => {
+  const record = (file: string) => `node -e "fs.writeFileSync('${file}', process.argv.slice(1).join())"`
+  const treeline = await open({
+    settings: { editorCommand: record('editor.log'), terminalCommand: record('terminal.log') },
+    scenes: { Busy: [{ text: 'Working', hold: FOREVER }] },
+  })
   await treeline.start('Busy')
   const form = await openNewSession(page)
   await expect(form.getByLabel('Work in a new git worktree')).toBeChecked()
@@ -123,22 +130,13 @@ test('a new session defaults to a worktree while another works in the repository
   await button(form, 'Start session').click()
   await form.waitFor({ state: 'hidden' })
   const [second] = await treeline.client.call('sessions.list', {})
-  await expect
-    .poll(async () => (await treeline.tree(second!.id))[0]!.worktree ?? '')
-    .toContain('.claude/worktrees/session-')
-})
+  await treeline.settled(second!.id)
+  const worktree = (await treeline.tree(second!.id))[0]!.worktree!
+  expect(worktree).toContain('.claude/worktrees/session-')
 
-test('a worktree opens in the user’s editor and terminal', async ({ page, open }) => {
-  const record = (file: string) => `node -e "fs.writeFileSync('${file}', process.argv.slice(1).join())"`
-  const treeline = await open({
-    settings: { editorCommand: record('editor.log'), terminalCommand: record('terminal.log') },
-  })
-  const { id } = await treeline.run('Look around', { worktree: 'look' })
-  const worktree = (await treeline.tree(id))[0]!.worktree!
   const logged = (file: string) => () => readFile(join(worktree, file), 'utf8').catch(() => null)
-  await row(page, 'Look around').click()
+  await page.setViewportSize({ width: 1440, height: 900 })
   await page.getByRole('tab', { name: 'Changes' }).click()
-
   await button(page, 'Open in editor').click()
   await expect.poll(logged('editor.log')).toBe(worktree)
   await button(page, 'Open in terminal').click()

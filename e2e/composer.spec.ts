@@ -1,14 +1,23 @@
 import { expect } from '@playwright/test'
-import { attempts, call, say } from '../electron/demo/script'
+import { call, say } from '../electron/demo/script'
 import { FOREVER, gate, test } from './fixture'
-import { button, composer, pick, row, selectedRow, send, stateIcon, transcript } from './window'
+import { button, composer, row, selectedRow, send, stateIcon, transcript } from './window'
 
 const delegate = call('Agent', { subagent_type: 'general-purpose', description: 'Dig', prompt: 'Dig deep.' })
 
-test('Escape interrupts a streaming turn, and a message resumes it', async ({ page, open }) => {
-  const resumed = say('Back at it.')
+test('Escape interrupts a streaming turn, a message resumes it, and the next is queued until it is read', async ({
+  page,
+  open,
+}) => {
+  const { hold, release } = gate()
   const treeline = await open({
-    scenes: { Muse: [attempts({ text: 'Let me see', hold: FOREVER }, resumed), resumed] },
+    scenes: {
+      Muse: [
+        { text: 'Let me see', hold: FOREVER },
+        { text: 'Back at it.', hold },
+        ({ lastUserText }) => say(`Heard: ${lastUserText}`),
+      ],
+    },
   })
   await treeline.start('Muse')
   await expect(transcript(page)).toContainText('Let me see')
@@ -19,17 +28,14 @@ test('Escape interrupts a streaming turn, and a message resumes it', async ({ pa
   await send(page, 'Go on')
   await expect(transcript(page)).toContainText('Back at it.')
   await expect(composer(page)).toHaveValue('')
-})
 
-test('Stop ends an agent and those below it', async ({ page, open }) => {
-  const treeline = await open({
-    scenes: { Lead: [delegate], 'Dig deep': [{ text: 'Digging', hold: FOREVER }] },
-  })
-  await treeline.start('Lead the work')
-  await expect(stateIcon(row(page, /^Dig/), 'Working')).toBeVisible()
-  await button(page, 'Stop').click()
-  await expect(stateIcon(page.getByRole('tree'), 'Stopped')).toHaveCount(2)
-  await expect(button(page, 'Stop')).toBeHidden()
+  await send(page, 'Mind the roots')
+  await expect(transcript(page).getByRole('article').filter({ hasText: 'Queued' })).toContainText(
+    'Mind the roots',
+  )
+  release()
+  await expect(transcript(page)).toContainText(/Heard: .*Mind the roots/s)
+  await expect(transcript(page)).not.toContainText('Queued')
 })
 
 test('Stop is offered while only a background command runs', async ({ page, open }) => {
@@ -70,23 +76,7 @@ test('Ctrl+B sends a subagent to the background, and its parent goes on', async 
   await expect.poll(() => composer(page).evaluate(isLeftAlone)).toBe(true)
 })
 
-test('a message to a working agent is shown as queued until it is read', async ({ page, open }) => {
-  const { hold, release } = gate()
-  const treeline = await open({
-    scenes: { Muse: [{ text: 'Let me see', hold }, ({ lastUserText }) => say(`Heard: ${lastUserText}`)] },
-  })
-  await treeline.start('Muse')
-  await expect(transcript(page)).toContainText('Let me see')
-  await send(page, 'Mind the roots')
-  await expect(transcript(page).getByRole('article').filter({ hasText: 'Queued' })).toContainText(
-    'Mind the roots',
-  )
-  release()
-  await expect(transcript(page)).toContainText(/Heard: .*Mind the roots/s)
-  await expect(transcript(page)).not.toContainText('Queued')
-})
-
-test('Enter sends neither during composition nor with Shift, and each agent keeps its draft', async ({
+test('Enter sends nothing during composition, with Shift or for /agents, and each agent keeps its draft', async ({
   page,
   context,
   open,
@@ -110,23 +100,13 @@ test('Enter sends neither during composition nor with Shift, and each agent keep
   await expect(composer(page)).toHaveValue('한\ntwo')
   await composer(page).press('Enter')
   await expect(composer(page)).toHaveValue('')
+
+  await send(page, '/agents')
+  await expect(button(page, 'Definitions')).toHaveAttribute('aria-current', 'page')
   await treeline.settled(first.id)
   expect(
     (await treeline.transcript(first.id)).filter(
       (entry) => entry.kind === 'message' && entry.origin === 'user',
     ),
-  ).toHaveLength(2)
-})
-
-test('the model and the mode of a session can be changed', async ({ page, open }) => {
-  const treeline = await open({
-    scenes: { Write: [say('Ready.'), call('Write', { file_path: 'a.txt', content: 'a' }), say('Written.')] },
-  })
-  await treeline.run('Write when told')
-  await pick(page.getByLabel('Session model'), 'Opus 5.6')
-  await expect(page.getByLabel('Session model')).toHaveText('Opus 5.6')
-  await pick(page.getByLabel('Session permission mode'), 'Accept edits')
-  await send(page, 'Now')
-  await expect(transcript(page)).toContainText('Written.')
-  expect(treeline.model.requests.at(-1)?.model).toBe('claude-opus-5-6')
+  ).toMatchObject([{ content: [{ text: 'First' }] }, { content: [{ text: '한\ntwo' }] }])
 })

@@ -4,14 +4,17 @@ import { say } from '../electron/demo/script'
 import { expectAccessible, test } from './fixture'
 import { composer, phrase, row, send, transcript } from './window'
 
-const scenes = { Greet: [say('Hello.'), say('Hello again.'), say('Once too often.')] }
+const scenes = { Greet: [say('Hello.'), say('Hello again.'), say('Hello at last.')] }
 
 test.describe('when the supervisor’s process is replaced', () => {
   test.use({ spawned: true })
 
-  test('after a crash the page reconnects, and sends what was typed meanwhile', async ({ page, open }) => {
+  test('the page reconnects after a crash and sends what was typed, and after an upgrade asks to be reloaded', async ({
+    page,
+    open,
+  }) => {
     const treeline = await open({ scenes })
-    await treeline.run('Greet me')
+    const { id } = await treeline.run('Greet me')
     await expect(transcript(page)).toContainText('Hello.')
     await treeline.stop({ kill: true })
     await expect(page.getByText('Reconnecting to the supervisor…')).toBeVisible()
@@ -23,20 +26,16 @@ test.describe('when the supervisor’s process is replaced', () => {
     await expect(transcript(page)).toContainText('Hello again.')
     await expect(composer(page)).toHaveValue('')
     await expect(page.getByText('Reconnecting to the supervisor…')).toBeHidden()
-  })
 
-  test('after an upgrade the page asks to be reloaded', async ({ page, open }) => {
-    const treeline = await open({ scenes })
-    await treeline.run('Greet me')
-    await expect(transcript(page)).toContainText('Hello.')
+    await treeline.settled(id)
     await (await install(treeline, '99.0.0')).status()
     const banner = page.getByRole('status').filter({ hasText: 'Treeline is now at version 99.0.0.' })
     await expect(banner).toBeVisible()
     await expectAccessible(page)
 
     await banner.getByRole('button', { name: 'Reload' }).click()
-    await send(page, 'Once more')
-    await expect(transcript(page)).toContainText('Hello again.')
+    await send(page, 'And again')
+    await expect(transcript(page)).toContainText('Hello at last.')
     await expect(banner).toBeHidden()
   })
 })
@@ -96,28 +95,22 @@ test('after a shutdown the page says what to run, and keeps a message that it ca
   await expect(page.getByText('Supervisor running')).toBeVisible()
   await composer(page).press('Enter')
   await expect(transcript(page)).toContainText('Hello again.')
-})
 
-test('a view that was opened while the supervisor was stopped fills in when it is back', async ({
-  page,
-  open,
-}) => {
-  const treeline = await open({ scenes })
-  await treeline.run('Greet me')
-  await expect(transcript(page)).toContainText('Hello.')
-  for (const [role, name, content] of [
-    ['tab', 'Changes', 'No changes'],
-    ['button', 'Usage', 'By project'],
-    ['button', 'Definitions', 'Choose a definition'],
-    ['button', 'Settings', 'Editor command'],
-    ['button', 'Agents', 'No changes'],
-  ] as const) {
-    await treeline.stop()
-    await expect(page.getByText('Supervisor stopped.').first()).toBeVisible()
-    await page.getByRole(role, { name, exact: true }).click()
-    await expect(page.getByRole('main')).toContainText('The supervisor is stopped.')
-    await expect(page.getByText(phrase('Loading the transcript…'))).toBeHidden()
-    await treeline.restart()
-    await expect(page.getByRole('main')).toContainText(content)
-  }
+  await test.step('a view that was opened meanwhile fills in when the supervisor is back', async () => {
+    for (const [role, name, content] of [
+      ['tab', 'Changes', 'No changes'],
+      ['button', 'Usage', 'By project'],
+      ['button', 'Definitions', 'Choose a definition'],
+      ['button', 'Settings', 'Editor command'],
+      ['button', 'Agents', 'No changes'],
+    ] as const) {
+      await treeline.stop()
+      await expect(page.getByText('Supervisor stopped.').first()).toBeVisible()
+      await page.getByRole(role, { name, exact: true }).click()
+      await expect(page.getByRole('main')).toContainText('The supervisor is stopped.')
+      await expect(page.getByText(phrase('Loading the transcript…'))).toBeHidden()
+      await treeline.restart()
+      await expect(page.getByRole('main')).toContainText(content)
+    }
+  })
 })

@@ -4,7 +4,10 @@ import { attempts, call, say, type Script } from '../electron/demo/script'
 import { expectAccessible, test } from './fixture'
 import { button, row, selectedRow, send, transcript } from './window'
 
-test('a compaction is marked, with its summary folded and all before it kept', async ({ page, open }) => {
+test('/compact folds its summary and keeps all before it, and /fork names an agent that links to its parent', async ({
+  page,
+  open,
+}) => {
   const treeline = await open({
     script: ({ lastUserText }) => say(lastUserText === 'Count trees' ? 'Forty oaks.' : 'We counted a wood.'),
   })
@@ -18,6 +21,15 @@ test('a compaction is marked, with its summary folded and all before it kept', a
     .click()
   await expect(transcript(page)).toContainText('We counted a wood.')
   await expectAccessible(page)
+
+  await send(page, '/fork Check the licences of each')
+  await button(page.getByRole('status').filter({ hasText: 'Fork started' }), 'check-the-licences').click()
+  await expect(selectedRow(page)).toContainText('check-the-licences')
+  await expect(selectedRow(page).getByText('fork', { exact: true })).toBeVisible()
+  await expectAccessible(page)
+
+  await button(transcript(page).getByRole('note'), 'Count trees').click()
+  await expect(selectedRow(page)).toHaveAttribute('aria-level', '1')
 })
 
 test('a handoff shows who holds the conversation, and a tool agent is linked from its call', async ({
@@ -46,26 +58,22 @@ test('a handoff shows who holds the conversation, and a tool agent is linked fro
   await expect(selectedRow(page).getByText('tool', { exact: true })).toBeVisible()
 })
 
-test('a fork says that it started, has a name in the tree and links to its parent', async ({
+test('a call keeps the result that it got when its agent is resumed, and a report links to its writer', async ({
   page,
   open,
 }) => {
-  const treeline = await open()
-  await treeline.run('Compare queues')
-  await send(page, '/fork Check the licences of each')
-  await button(page.getByRole('status').filter({ hasText: 'Fork started' }), 'check-the-licences').click()
-  await expect(selectedRow(page)).toContainText('check-the-licences')
-  await expect(selectedRow(page).getByText('fork', { exact: true })).toBeVisible()
-  await expectAccessible(page)
-
-  await button(transcript(page).getByRole('note'), 'Compare queues').click()
-  await expect(selectedRow(page)).toHaveAttribute('aria-level', '1')
-})
-
-test('a call keeps the result that it got when its agent is resumed', async ({ page, open }) => {
   const treeline = await open({
     scenes: {
-      Lead: [call('Agent', { description: 'Dig', prompt: 'Dig deep.' })],
+      Lead: [
+        call('Agent', { description: 'Dig', prompt: 'Dig deep.' }),
+        call('Agent', {
+          subagent_type: 'Explore',
+          description: 'Count',
+          prompt: 'Count the oaks',
+          run_in_background: true,
+        }),
+      ],
+      'Count the oaks': [say('Nine oaks.')],
       'Dig deep': [say('Found clay.'), say('Found gold.')],
     },
   })
@@ -77,4 +85,11 @@ test('a call keeps the result that it got when its agent is resumed', async ({ p
   await expect(transcript(page).getByRole('button', { name: /general-purpose Dig/ })).toContainText(
     'Found clay.',
   )
+
+  const report = transcript(page).getByRole('article').filter({ hasText: 'Nine oaks.' })
+  await expect(report).toContainText('Report from')
+  await expect(button(transcript(page).getByRole('article'), 'Dig')).toBeVisible()
+  await button(report, 'Explore').click()
+  await expect(selectedRow(page)).toContainText('Explore')
+  await expect(transcript(page).getByRole('article')).toContainText(/Task from.*Count the oaks/)
 })

@@ -51,8 +51,11 @@ test('a denied command is retried, work goes on after quitting, and every transc
   await seeEveryTranscript(reopened)
 })
 
-test('the page has the bridge and no Node, in a sandboxed renderer', async ({ startDesktop }) => {
-  const { app, page } = await (await startDesktop()).open()
+test('the page has the bridge and no Node, in a sandboxed renderer that opens links outside and stays on its page', async ({
+  startDesktop,
+}) => {
+  const { sandbox, open } = await startDesktop()
+  const { app, page } = await open()
   console.log(`Running on Electron ${await app.evaluate(() => process.versions.electron)}`)
 
   expect(await page.evaluate('[typeof require, typeof process, typeof Buffer]')).toEqual(
@@ -75,11 +78,7 @@ test('the page has the bridge and no Node, in a sandboxed renderer', async ({ st
   )
   expect(preferences).toMatchObject({ sandbox: true, contextIsolation: true, nodeIntegration: false })
   expect(await page.evaluate('Notification.requestPermission()')).toBe('denied')
-})
 
-test('links open outside, and the window stays on its page', async ({ startDesktop }) => {
-  const { sandbox, open } = await startDesktop()
-  const { app, page } = await open()
   const home = page.url()
   await app.evaluate(({ shell }) => {
     const opened: string[] = ((globalThis as any).opened = [])
@@ -98,7 +97,9 @@ test('links open outside, and the window stays on its page', async ({ startDeskt
   expect(app.windows()).toHaveLength(1)
 })
 
-test('the menu starts a session in a folder from the native picker', async ({ startDesktop }) => {
+test('the menu opens the archive, and starts a session in a folder from the native picker', async ({
+  startDesktop,
+}) => {
   const { sandbox, open } = await startDesktop()
   const { app, page } = await open()
   await app.evaluate(({ dialog }, folder) => {
@@ -106,6 +107,8 @@ test('the menu starts a session in a folder from the native picker', async ({ st
   }, sandbox.project)
 
   await expect(page.getByRole('navigation', { name: 'Views' })).toBeVisible()
+  await app.evaluate(({ Menu }) => Menu.getApplicationMenu()!.getMenuItemById('show-archive')!.click())
+  await expect(page.getByText('Every session is kept here')).toBeVisible()
   await app.evaluate(({ Menu }) => Menu.getApplicationMenu()!.getMenuItemById('new-session')!.click())
   await page
     .getByRole('dialog')
@@ -114,20 +117,9 @@ test('the menu starts a session in a folder from the native picker', async ({ st
   await expect(page.getByRole('dialog').getByLabel('Folder')).toHaveValue(sandbox.project)
 })
 
-test('the window comes back where it was', async ({ startDesktop }) => {
-  const { open } = await startDesktop()
-  const bounds = { x: 120, y: 80, width: 1000, height: 700 }
-  const { app } = await open()
-  await app.evaluate(
-    ({ BrowserWindow }, bounds) => BrowserWindow.getAllWindows()[0]!.setBounds(bounds),
-    bounds,
-  )
-  await expect.poll(() => boundsOf(app)).toEqual(bounds)
-  await app.close()
-  expect(await boundsOf((await open()).app)).toEqual(bounds)
-})
-
-test('opening the app again brings up the first window, and no second', async ({ startDesktop }) => {
+test('opening the app again brings up the first window or, after quitting, one where that was', async ({
+  startDesktop,
+}) => {
   const { sandbox, env, open } = await startDesktop()
   const { app } = await open()
   await app.evaluate(({ app }) => void app.on('second-instance', () => ((globalThis as any).wasAsked = true)))
@@ -136,6 +128,15 @@ test('opening the app again brings up the first window, and no second', async ({
   expect(second).toEqual({ exitCode: 0, stdout: '', stderr: '' })
   await expect.poll(() => app.evaluate(() => (globalThis as any).wasAsked)).toBe(true)
   expect(app.windows()).toHaveLength(1)
+
+  const bounds = { x: 120, y: 80, width: 1000, height: 700 }
+  await app.evaluate(
+    ({ BrowserWindow }, bounds) => BrowserWindow.getAllWindows()[0]!.setBounds(bounds),
+    bounds,
+  )
+  await expect.poll(() => boundsOf(app)).toEqual(bounds)
+  await app.close()
+  expect(await boundsOf((await open()).app)).toEqual(bounds)
 })
 
 test('after the supervisor is killed, the window starts another and the session finishes', async ({
@@ -175,18 +176,15 @@ test('a supervisor that cannot start is explained in a dialog, in the system’s
     })
 })
 
-test('first run leads into the demo and back', async ({ startDesktop }) => {
+test('first run leads into the demo and back, and a demo that crashes says so and stays until it is left', async ({
+  startDesktop,
+}) => {
   const { page } = await (await startDesktop({ key: false })).open()
   await page.getByRole('button', { name: 'Try the demo' }).click()
   await expect(page.getByRole('treeitem').first()).toBeVisible()
   await page.getByRole('button', { name: 'Leave demo' }).click()
   await expect(page.getByRole('heading', { name: 'Welcome to Treeline' })).toBeVisible()
-})
 
-test('a demo that crashes says so, and shows the user’s own sessions only when it is left', async ({
-  startDesktop,
-}) => {
-  const { page } = await (await startDesktop({ key: false })).open()
   await page.getByRole('button', { name: 'Try the demo' }).click()
   await expect(page.getByRole('treeitem').first()).toBeVisible()
   const demoUrl = page.url()
@@ -197,13 +195,6 @@ test('a demo that crashes says so, and shows the user’s own sessions only when
   expect(page.url()).toBe(demoUrl)
   await page.getByRole('button', { name: 'Leave demo' }).click()
   await expect(page.getByRole('heading', { name: 'Welcome to Treeline' })).toBeVisible()
-})
-
-test('the menu opens the archive', async ({ startDesktop }) => {
-  const { app, page } = await (await startDesktop()).open()
-  await expect(page.getByRole('navigation', { name: 'Views' })).toBeVisible()
-  await app.evaluate(({ Menu }) => Menu.getApplicationMenu()!.getMenuItemById('show-archive')!.click())
-  await expect(page.getByText('Every session is kept here')).toBeVisible()
 })
 
 test('--demo opens a window of its own, and leaves nothing behind', async ({ startDesktop }) => {

@@ -8,13 +8,6 @@ const WRONG_KEY = 'sk-ant-not-the-right-key'
 /** Like a gateway, the scripted server lacks the route on which a key is checked. */
 const KEY_CHECK = expect.stringContaining('/v1/models')
 
-test('with a key in the environment, the app opens on the tree', async ({ page, open }) => {
-  await open()
-  await expect(page.getByText('Start your first session')).toBeVisible()
-  await expect(page.getByLabel('Anthropic API key')).toHaveCount(0)
-  await expectAccessible(page)
-})
-
 test('a rejected key stays in the form, and a good one leads to a working session', async ({
   page,
   open,

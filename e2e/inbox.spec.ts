@@ -219,10 +219,15 @@ test('no key press reaches an item that it was not meant for', async ({ page, op
   expect(await made(treeline.project)).toEqual(['b'])
 })
 
-test('a click meant for a transcript’s last card does not answer its next', async ({ page, open }) => {
+test('neither a click meant for a transcript’s last card nor a double click’s second half answers the next', async ({
+  page,
+  open,
+}) => {
   await page.clock.install()
-  const treeline = await open({ scenes: { Touch: [bash('touch a'), bash('touch b'), say('Over.')] } })
-  await treeline.run('Touch both')
+  const treeline = await open({
+    scenes: { Touch: [bash('touch a'), bash('touch b'), bash('touch c'), say('Over.')] },
+  })
+  await treeline.run('Touch three')
   await expect(button(page, 'Allow once')).toBeEnabled()
   await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 60_000)
   await treeline.client.call('inbox.allow', { id: (await treeline.inbox())[0]!.id })
@@ -230,6 +235,12 @@ test('a click meant for a transcript’s last card does not answer its next', as
   await button(page, 'Allow once').click({ force: true })
 
   await page.clock.resume()
+  await button(page, 'Deny').click()
+  await expect(card(page, 'Asks to run a command')).toContainText('touch c')
+  await button(page, 'Allow once').hover()
+  await page.mouse.down({ clickCount: 2 })
+  await page.mouse.up({ clickCount: 2 })
+
   await button(page, 'Deny').click()
   await expect(transcript(page)).toContainText('Over.')
   expect(await made(treeline.project)).toEqual(['a'])

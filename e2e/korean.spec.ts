@@ -21,10 +21,23 @@ async function expectKorean(page: Page, expected: string | RegExp): Promise<void
   const isEnglish = (text: string) =>
     /(?<![\w./-])([A-Za-z]{2,}|\d+) [a-z]{2,}\b(?![./-]\w)/.test(text.replace(/`.*?`/g, ''))
   expect(texts.filter(isEnglish)).toEqual([])
-  await page.screenshot({ path: test.info().outputPath(`${Date.now()}.png`) })
 }
 
-test('badges, tool summaries, notices, a stop and a failure are in Korean', async ({ page, open }) => {
+test('badges, tool summaries, notices, a stop, a failure and its notification are in Korean', async ({
+  page,
+  open,
+}) => {
+  await page.addInitScript(() => {
+    window.Notification = class extends EventTarget {
+      static permission = 'granted'
+      close() {}
+      constructor(_title, { body }) {
+        super()
+        window.notified = body
+      }
+    }
+    document.hasFocus = () => false
+  })
   const treeline = await open({
     files: { 'a.txt': '하나\n둘\n' },
     scenes: {
@@ -52,6 +65,7 @@ test('badges, tool summaries, notices, a stop and a failure are in Korean', asyn
   await expectKorean(page, '사용자가 중지했습니다.')
 
   await treeline.run('실패하기')
+  await expect.poll(() => page.evaluate(() => window.notified)).toContain('모델 요청이 실패했습니다')
   await row(page, '모델 요청이 실패했습니다').click()
   await expectKorean(page, '메시지를 보내 다시 시도하세요.')
 })
@@ -96,7 +110,7 @@ test('a merge refusal is in Korean', async ({ page, open }) => {
   await expectKorean(page, /아무것도 바꾸지 않았습니다\. .*커밋하지 않은 변경이 있습니다\(a\.txt\)/)
 })
 
-test('a configuration fault and the trust list are in Korean', async ({ page, open }) => {
+test('a configuration fault, the trust list and a bad proxy are in Korean', async ({ page, open }) => {
   const settings = {
     permissions: { allow: ['Bash(make)'], deny: ['bash'] },
     hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] },
@@ -114,6 +128,15 @@ test('a configuration fault and the trust list are in Korean', async ({ page, op
   await expectKorean(page, /신뢰하지 않아 다음을 빼고/)
   await button(page, '검토 후 신뢰…').click()
   await expectKorean(page, 'Bash(make)')
+
+  await page.keyboard.press('Escape')
+  const env = { ...treeline.env, HTTP_PROXY: 'ftp://127.0.0.1' }
+  await treeline.client.call('sessions.create', {
+    sessions: [{ prompt: '닿기', cwd: treeline.project }],
+    env,
+  })
+  await page.keyboard.press('Alt+2')
+  await expectKorean(page, '프록시 주소가 아닙니다')
 })
 
 test('a bad setting, the built-in agents and a faulty handoff are in Korean', async ({ page, open }) => {
@@ -133,34 +156,4 @@ test('a bad setting, the built-in agents and a faulty handoff are in Korean', as
   await writeFile(path, JSON.stringify({ maxWorkers: 0, baseUrl: '주소', backgroundPrompts: 1, models: [] }))
   await page.keyboard.press('Alt+6')
   await expectKorean(page, 'maxWorkers: 0보다 커야 합니다')
-})
-
-test('a failure’s notification is in Korean', async ({ page, open }) => {
-  await page.addInitScript(() => {
-    window.Notification = class extends EventTarget {
-      static permission = 'granted'
-      close() {}
-      constructor(_title, { body }) {
-        super()
-        window.notified = body
-      }
-    }
-    document.hasFocus = () => false
-  })
-  const treeline = await open({
-    scenes: { 실패하기: [{ error: { status: 400, type: 'invalid_request_error', message: '잘못된 요청' } }] },
-  })
-  await treeline.run('실패하기')
-  await expect.poll(() => page.evaluate(() => window.notified)).toContain('모델 요청이 실패했습니다')
-})
-
-test('what is wrong with the way to the API is in Korean', async ({ page, open }) => {
-  const treeline = await open()
-  const env = { ...treeline.env, HTTP_PROXY: 'ftp://127.0.0.1' }
-  await treeline.client.call('sessions.create', {
-    sessions: [{ prompt: '닿기', cwd: treeline.project }],
-    env,
-  })
-  await page.keyboard.press('Alt+2')
-  await expectKorean(page, '프록시 주소가 아닙니다')
 })

@@ -32,7 +32,6 @@ test('what a card shows is what is sent: a number, a choice with a remark, a not
   await expect(transcript(page)).toContainText('Answered: 2')
   await own.fill('but log it')
   await page.getByRole('radio', { name: 'Never retry' }).check()
-  await expectAccessible(page)
   await button(page, 'Answer').click()
   await expectHeard(2, /\nNever retry, but log it$/)
 

@@ -1,10 +1,17 @@
 import { join } from 'node:path'
 import { expect } from '@playwright/test'
 import { expectAccessible, test } from './fixture'
-import { button, openNewSession, pick, selectedRow, startSession, stateIcon } from './window'
+import { button, openNewSession, pick, selectedRow, send, startSession, stateIcon } from './window'
 
-test('bad input is explained at its field, and nothing typed is lost', async ({ page, open }) => {
-  const treeline = await open()
+test('a first session’s bad input is explained at its field, nothing typed is lost, and its folder is browsed for', async ({
+  page,
+  open,
+}) => {
+  const treeline = await open({ homeFiles: { 'code/가게/README.md': '' } })
+  await expect(page.getByText('Start your first session')).toBeVisible()
+  await expect(page.getByLabel('Anthropic API key')).toHaveCount(0)
+  await expectAccessible(page)
+
   await page.keyboard.press('Alt+n')
   const form = page.getByRole('dialog', { name: 'New session' })
   const prompt = form.getByLabel('Prompt')
@@ -29,17 +36,36 @@ test('bad input is explained at its field, and nothing typed is lost', async ({ 
   await page.reload()
   await openNewSession(page)
   await expect(prompt).toHaveValue('로그인 오류를 고쳐 줘')
-  await folder.fill(treeline.project)
+  await folder.clear()
+  await button(form, 'Browse').click()
+  await button(form, 'code').click()
+  await button(form, '가게').click()
+  await expect(form).toContainText('No folders inside.')
+  await button(form, 'Use this folder').click()
+  await expect(folder).toHaveValue('~/code/가게')
   await prompt.press('Control+Enter')
   await expect(selectedRow(page)).toContainText('로그인 오류를 고쳐 줘')
+  await expect(selectedRow(page)).toContainText('가게')
+  expect(await treeline.client.call('sessions.list', {})).toMatchObject([
+    { cwd: join(treeline.home, 'code/가게') },
+  ])
 })
 
-test('options left alone follow the settings, and chosen ones win', async ({ page, open }) => {
+test('options left alone follow the settings, and those chosen later or in the form win', async ({
+  page,
+  open,
+}) => {
   const settings = JSON.stringify({ model: 'haiku', permissions: { defaultMode: 'acceptEdits' } })
   const treeline = await open({ homeFiles: { '.claude/settings.json': settings } })
   await startSession(page, 'First', treeline.project)
   await expect(page.getByLabel('Session model')).toHaveText('Haiku 5.5')
   await expect(page.getByLabel('Session permission mode')).toHaveText('Accept edits')
+  await expect(stateIcon(selectedRow(page), 'Completed')).toBeVisible()
+  await pick(page.getByLabel('Session model'), 'Opus 5.6')
+  await expect(page.getByLabel('Session model')).toHaveText('Opus 5.6')
+  await pick(page.getByLabel('Session permission mode'), 'Plan only')
+  await send(page, 'Now')
+  await expect.poll(() => treeline.model.requests.at(-1)?.model).toBe('claude-opus-5-6')
 
   const form = await openNewSession(page)
   await expect(form.getByLabel('Folder')).toHaveValue(treeline.project)
@@ -54,25 +80,7 @@ test('options left alone follow the settings, and chosen ones win', async ({ pag
   await expect(stateIcon(selectedRow(page), 'Completed')).toBeVisible()
   expect(await treeline.client.call('sessions.list', {})).toMatchObject([
     { model: 'claude-opus-5-6', permissionMode: 'dontAsk', effort: 'low' },
-    { title: 'First' },
-  ])
-})
-
-test('a browser tab picks its folder from the supervisor’s listing', async ({ page, open }) => {
-  const treeline = await open({ homeFiles: { 'code/가게/README.md': '' } })
-  const form = await openNewSession(page)
-  await button(form, 'Browse').click()
-  await button(form, 'code').click()
-  await button(form, '가게').click()
-  await expect(form).toContainText('No folders inside.')
-  await button(form, 'Use this folder').click()
-  await expect(form.getByLabel('Folder')).toHaveValue('~/code/가게')
-
-  await form.getByLabel('Prompt').fill('Look around')
-  await button(form, 'Start session').click()
-  await expect(selectedRow(page)).toContainText('가게')
-  expect(await treeline.client.call('sessions.list', {})).toMatchObject([
-    { cwd: join(treeline.home, 'code/가게') },
+    { title: 'First', permissionMode: 'plan' },
   ])
 })
 

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect } from '@playwright/test'
 import { call, say, type Step } from '../electron/demo/script'
 import { expectAccessible, test } from './fixture'
-import { button, card, transcript } from './window'
+import { button, card, row, stateIcon, transcript } from './window'
 
 const echo: Step = ({ lastUserText }) => say(`Heard: ${lastUserText}`)
 
@@ -34,58 +34,26 @@ test('an edit is shown as a diff, and is made only once allowed', async ({ page,
   await expect(transcript(page).getByRole('figure')).toContainText('+yew')
 })
 
-test('a session grant says what it allows, and the same call is not asked again', async ({ page, open }) => {
+test('a session grant spares the same call, hidden characters are spelled out, and a refusal carries its note', async ({
+  page,
+  open,
+}) => {
   const run = call('Bash', { command: 'node tick.mjs' })
   const treeline = await open({
     files: { 'tick.mjs': '' },
-    scenes: { Tick: [run, run, say('Ticked twice.')] },
+    scenes: { Tick: [run, run, call('Bash', { command: 'touch a\u202Etxt.b\u200B' }), echo] },
   })
   await treeline.start('Tick')
   const grant = button(page, 'Allow for this session')
   await expect(grant).toHaveAccessibleDescription(/Bash\(node tick\.mjs/)
   await grant.click()
-  await expect(transcript(page)).toContainText('Ticked twice.')
-})
 
-test('characters that would hide part of a command are spelled out, and a refusal carries its note to the model', async ({
-  page,
-  open,
-}) => {
-  const command = 'touch a\u202Etxt.b\u200B'
-  const treeline = await open({ scenes: { Touch: [call('Bash', { command }), echo] } })
-  await treeline.start('Touch it')
   await expect(card(page, 'Asks to run a command').locator('pre')).toHaveText('touch aU+202Etxt.bU+200B')
   await page.getByLabel('Note for the agent').fill('Use b instead')
   await button(page, 'Deny').click()
   await expect(transcript(page)).toContainText(/Heard: .*Use b instead/s)
   await expect(card(page, 'Denied by you')).toContainText('Use b instead')
-  expect(await readdir(treeline.project)).toEqual(['.git'])
-})
-
-test('the second half of a double click does not answer the next prompt', async ({ page, open }) => {
-  const treeline = await open({
-    scenes: {
-      Touch: [call('Bash', { command: 'touch a' }), call('Bash', { command: 'touch b' }), say('Over.')],
-    },
-  })
-  await treeline.start('Touch both')
-  await button(page, 'Allow once').click()
-  await expect(card(page, 'Asks to run a command')).toContainText('touch b')
-  await button(page, 'Allow once').hover()
-  await page.mouse.down({ clickCount: 2 })
-  await page.mouse.up({ clickCount: 2 })
-
-  await button(page, 'Deny').click()
-  await expect(transcript(page)).toContainText('Over.')
-  expect((await readdir(treeline.project)).sort()).toEqual(['.git', 'a'])
-})
-
-test('a denial by a rule names the rule and cannot be allowed', async ({ page, open }) => {
-  const treeline = await open({ scenes: { Touch: [call('Bash', { command: 'touch a' })] } })
-  await treeline.start('Touch it', { disallowedTools: ['Bash(touch *)'] })
-  const denial = card(page, 'Denied by a rule')
-  await expect(denial).toContainText('Bash(touch *)')
-  await expect(denial.getByRole('button')).toHaveText(['Dismiss'])
+  expect(await readdir(treeline.project)).toEqual(['.git', 'tick.mjs'])
 })
 
 test('questions are answered by choice, by several choices and in free text', async ({ page, open }) => {
@@ -132,9 +100,24 @@ test('a plan is sent back with changes, then approved', async ({ page, open }) =
   await expect(page.getByLabel('Session permission mode')).not.toHaveText('Plan only')
 })
 
-test('a session that reaches its budget waits for leave to go on', async ({ page, open }) => {
+test('a session at its budget is stopped from its transcript or the inbox, brought back, and given leave to go on', async ({
+  page,
+  open,
+}) => {
   const treeline = await open({ scenes: { Search: [call('Glob', { pattern: '*' }), say('Found it.')] } })
   await treeline.start('Search', { maxBudgetUsd: 0.000001 })
-  await button(card(page, 'Paused at its budget'), 'Allow more').click()
+  const pause = card(page, 'Paused at its budget')
+  const undo = button(page.getByRole('group', { name: 'Stopped “Search”' }), 'Undo')
+  await button(transcript(page), 'Stop the session').click()
+  await expect(stateIcon(row(page, 'Search'), 'Stopped')).toBeVisible()
+  await undo.click()
+
+  await page.getByRole('button', { name: 'Inbox 1' }).click()
+  await button(pause, 'Stop the session').click()
+  await expect(page.getByText('Nothing needs you')).toBeVisible()
+  await undo.click()
+
+  await button(page, 'Agents').click()
+  await button(pause, 'Allow more').click()
   await expect(transcript(page)).toContainText('Found it.')
 })

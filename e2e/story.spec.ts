@@ -2,7 +2,15 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect } from '@playwright/test'
 import { expectAccessible, test } from './fixture'
-import { retryAndAllow, seeDenial, seeEveryTranscript, seeWorkFinished, startSessions, story } from './story'
+import {
+  BILLING,
+  retryAndAllow,
+  seeDenial,
+  seeEveryTranscript,
+  seeWorkFinished,
+  startSessions,
+  story,
+} from './story'
 import { button, card, row, selectedRow, stateIcon } from './window'
 
 test('a denied background command is retried in the foreground, and every transcript is kept', async ({
@@ -36,7 +44,7 @@ test('a denied background command is retried in the foreground, and every transc
 
 test('a denial is allowed from the inbox, and the same agent goes on', async ({ page, open }) => {
   const treeline = await open(story)
-  await startSessions(page, treeline.project)
+  await treeline.start(BILLING)
   await seeDenial(page)
 
   await page.getByRole('button', { name: 'Inbox 1' }).click()
@@ -59,7 +67,7 @@ test('a lead points to the descendant that needs the user, whose denial can be d
   open,
 }) => {
   const treeline = await open(story)
-  await startSessions(page, treeline.project)
+  await treeline.start(BILLING)
   await button(page.getByRole('status').filter({ hasText: 'test-runner needs you' }), 'Show').click()
   await expect(selectedRow(page)).toContainText('test-runner')
 
@@ -72,7 +80,7 @@ test('a lead points to the descendant that needs the user, whose denial can be d
 
 test('a double click on retry starts one agent', async ({ page, open }) => {
   const treeline = await open(story)
-  await startSessions(page, treeline.project)
+  await treeline.start(BILLING)
   await seeDenial(page)
   await button(card(page, 'Denied automatically'), 'Retry in foreground').dblclick()
   await expect(card(page, 'Asks to run a command')).toBeVisible()

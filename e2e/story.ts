@@ -7,7 +7,7 @@ import { button, card, row, selectedRow, startSession, stateIcon, transcript } f
 
 /** Treeline's main job from end to end, as steps that a browser tab and the Electron window both take. */
 
-const BILLING = 'Move billing to the new API'
+export const BILLING = 'Move billing to the new API'
 const CACHE = 'Explain the cache layer'
 const COMMAND = 'node run-tests.mjs'
 const PASSED = '12 tests passed'

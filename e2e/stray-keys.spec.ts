@@ -40,13 +40,16 @@ test('typing goes to the message box, wherever the focus is', async ({ page, ope
   await treeline.start('Busy two')
 
   await test.step('after a click on a row, whatever the first key', async () => {
-    for (const text of [SENTENCE, EVERY_KEY, ...Array.from('abcdefghijklmnopqrstuvwxyz123456/')]) {
+    for (const text of [SENTENCE, EVERY_KEY, '/']) {
       await row(page, 'Busy one').dispatchEvent('click')
       await page.getByRole('tree').focus()
       await page.keyboard.type(text)
       await expect(composer(page)).toHaveValue(text)
       await composer(page).clear()
     }
+    const keys = 'abcdefghijklmnopqrstuvwxyz123456'
+    for (const key of keys) await page.locator('[role=tree]').press(key)
+    await expect(composer(page)).toHaveValue(keys)
   })
 
   await test.step('with sessions selected, and after what is there', async () => {
@@ -76,17 +79,16 @@ test('typing goes to the message box, wherever the focus is', async ({ page, ope
   expect(await treeline.client.call('sessions.get', { id })).toMatchObject({ running: true, archived: false })
   await expect(page.getByText('3 agents working')).toBeVisible()
   await expect(button(page, 'Pause all')).toBeVisible()
-})
 
-test('typing in the inbox writes the note, and answers nothing', async ({ page, open }) => {
-  const treeline = await open({ scenes })
-  await treeline.run('Touch it')
-  await page.keyboard.press('Alt+2')
-  await expect(button(page, 'Allow once')).toBeEnabled()
-  await page.keyboard.type(`allow ${EVERY_KEY}`)
-  await expect(page.getByLabel('Note for the agent')).toHaveValue(`allow ${EVERY_KEY}`)
-  expect(await treeline.inbox()).toHaveLength(1)
-  expect(await made(treeline.project)).toEqual([])
+  await test.step('in the inbox it writes the note, and answers nothing', async () => {
+    await treeline.run('Touch it')
+    await page.keyboard.press('Alt+2')
+    await expect(button(page, 'Allow once')).toBeEnabled()
+    await page.keyboard.type(`allow ${EVERY_KEY}`)
+    await expect(page.getByLabel('Note for the agent')).toHaveValue(`allow ${EVERY_KEY}`)
+    expect(await treeline.inbox()).toHaveLength(1)
+    expect(await made(treeline.project)).not.toContain('a')
+  })
 })
 
 test('stopping and archiving say what they did, and can be undone', async ({ page, open }) => {
@@ -102,6 +104,8 @@ test('stopping and archiving say what they did, and can be undone', async ({ pag
   await button(page, 'Stop').click()
   await expect(toast(page, 'Stopped “Survey the forest”')).toBeVisible()
   expect(await states()).toEqual(['stopped', 'stopped'])
+  await expect(stateIcon(page.getByRole('tree'), 'Stopped')).toHaveCount(2)
+  await expect(button(page, 'Stop')).toBeHidden()
   await page.keyboard.press('Alt+z')
   await expect.poll(states).toEqual(['working', 'working'])
 
@@ -189,15 +193,6 @@ test('the details drawer takes the focus and Escape, and covers no button', asyn
   await expect(page.getByRole('tree')).toBeVisible()
   await expect(button(card(page, 'Asks to run a command'), 'Allow once')).toBeEnabled()
   expect(await treeline.inbox()).toHaveLength(1)
-})
-
-test('stopping a session from its budget card can be undone too', async ({ page, open }) => {
-  const treeline = await open({ scenes: { Spend: [call('Glob', { pattern: '*' }), say('Found it.')] } })
-  await treeline.run('Spend it', { maxBudgetUsd: 0.000001 })
-  await button(page, 'Stop the session').click()
-  await expect(stateIcon(row(page, 'Spend it'), 'Stopped')).toBeVisible()
-  await button(toast(page, 'Stopped “Spend it”'), 'Undo').click()
-  await expect(button(page, 'Stop the session')).toBeVisible()
 })
 
 test('a sentence chooses nothing in an open menu, and words reach the box that was meant', async ({

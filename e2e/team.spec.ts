@@ -181,12 +181,3 @@ test('a stalled team asks at the end of the lead’s transcript and in the inbox
   await button(question, 'Answer').click()
   await expect(page.getByText('Nothing needs you')).toBeVisible()
 })
-
-test('a spent budget is a card in the lead’s transcript and in the inbox', async ({ page, open }) => {
-  const treeline = await open({ scenes: { Tidy: [call('TaskList', {}), say('All tidy.')] } })
-  await treeline.run('Tidy up', { maxBudgetUsd: 0.0001 })
-  await expect(transcript(page).getByRole('group', { name: 'Paused at its budget' })).toBeVisible()
-  await page.getByRole('button', { name: 'Inbox 1' }).click()
-  await button(card(page, 'Paused at its budget'), 'Stop the session').click()
-  await expect(page.getByText('Nothing needs you')).toBeVisible()
-})

@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test'
 import { call, calls, say } from '../electron/demo/script'
 import { expectAccessible, gate, test } from './fixture'
-import { button, composer, row, selectedRow, send, transcript } from './window'
+import { button, card, composer, selectedRow, send, transcript } from './window'
 
 const HTML = '<img src=x onerror="document.title=1"><b>bold</b>'
 const PIXEL =
@@ -77,15 +77,21 @@ test('the transcript follows new text only while the reader is at its end', asyn
   await expect(transcript(page).getByText('Late 59.')).toBeInViewport()
 })
 
-test('a transcript is still followed after a row is unfolded and the message box is resized', async ({
+test('a transcript is still followed after a row is unfolded, and the message box or the window is resized', async ({
   page,
   open,
 }) => {
+  await page.setViewportSize({ width: 900, height: 900 })
   const { hold, release } = gate()
   const long = Array.from({ length: 60 }, (_, index) => `Line ${index}.`).join('\n\n')
   const treeline = await open({
     scenes: {
-      Tell: [call('Glob', { pattern: '*' }), { text: 'Soon.', hold, ...call('TaskList', {}) }, say(long)],
+      Tell: [
+        call('Glob', { pattern: '*' }),
+        { text: 'Soon.', hold, ...call('TaskList', {}) },
+        say(long),
+        say(`${`${'A long line. '.repeat(30)}\n\n`.repeat(30)}The end.`),
+      ],
     },
   })
   const { id } = await treeline.start('Tell a long tale')
@@ -97,7 +103,20 @@ test('a transcript is still followed after a row is unfolded and the message box
   await composer(page).fill(long)
   await expect(transcript(page).getByText('Line 59.')).toBeInViewport()
   await composer(page).press('Enter')
-  await expect(transcript(page).getByText('Done.')).toBeInViewport()
+  await expect(transcript(page).getByText('The end.')).toBeInViewport()
+  await page.setViewportSize({ width: 1100, height: 500 })
+  await expect(transcript(page).getByText('The end.')).toBeInViewport()
+
+  // It grows, and is laid out before the frame, so that the scroll is reported before the resize.
+  await transcript(page).evaluate(async (scroller) => {
+    for (const margin of ['50px', '0']) {
+      scroller.style.marginBottom = margin
+      scroller.getBoundingClientRect()
+      for (let frame = 0; frame < 5; frame++)
+        await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))
+    }
+  })
+  await expect(button(page, 'Latest')).toBeHidden()
 })
 
 test('keys and the wheel leave the end of a reply that is streaming fast', async ({ page, open }) => {
@@ -113,28 +132,6 @@ test('keys and the wheel leave the end of a reply that is streaming fast', async
   await transcript(page).hover()
   await page.mouse.wheel(0, -300)
   await expect(button(page, 'Latest')).toBeVisible()
-})
-
-test('a transcript stays at its end when the window changes its shape', async ({ page, open }) => {
-  await page.setViewportSize({ width: 900, height: 900 })
-  const treeline = await open({
-    scenes: { Tell: [say(`${`${'A long line. '.repeat(30)}\n\n`.repeat(30)}The end.`)] },
-  })
-  await treeline.run('Tell a long tale')
-  await expect(transcript(page).getByText('The end.')).toBeInViewport()
-  await page.setViewportSize({ width: 1100, height: 500 })
-  await expect(transcript(page).getByText('The end.')).toBeInViewport()
-
-  // It grows, and is laid out before the frame, so that the scroll is reported before the resize.
-  await transcript(page).evaluate(async (scroller) => {
-    for (const margin of ['50px', '0']) {
-      scroller.style.marginBottom = margin
-      scroller.getBoundingClientRect()
-      for (let frame = 0; frame < 5; frame++)
-        await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))
-    }
-  })
-  await expect(button(page, 'Latest')).toBeHidden()
 })
 
 test('an old denial stays in reach, wherever the reader is', async ({ page, open }) => {
@@ -202,37 +199,22 @@ test('code and edits are highlighted, a huge block is held back, and all can be 
   await expectCopy('Copy code', huge)
 })
 
-test('a report links to the agent that wrote it', async ({ page, open }) => {
-  const treeline = await open({
-    scenes: {
-      Lead: [
-        call('Agent', {
-          subagent_type: 'general-purpose',
-          description: 'Count',
-          prompt: 'Count the oaks',
-          run_in_background: true,
-        }),
-      ],
-      'Count the oaks': [say('Nine oaks.')],
-    },
-  })
-  await treeline.run('Lead the count')
-  const report = transcript(page).getByRole('article').filter({ hasText: 'Report from' })
-  await expect(report).toContainText('Nine oaks.')
-  await button(report, 'Count').click()
-  await expect(row(page, /^Count/)).toHaveAttribute('aria-selected', 'true')
-  await expect(transcript(page).getByRole('article')).toContainText(/Task from.*Count the oaks/)
-})
-
-test('a hook’s run is shown, and so is the denial that it caused', async ({ page, open }) => {
+test('a hook’s run and its denial are shown, and a rule’s denial names the rule and cannot be allowed', async ({
+  page,
+  open,
+}) => {
   const hooks = {
     PreToolUse: [{ matcher: 'Glob', hooks: [{ type: 'command', command: 'echo Not today >&2; exit 2' }] }],
   }
   const treeline = await open({
     homeFiles: { '.claude/settings.json': JSON.stringify({ hooks }) },
-    scenes: { Search: [call('Glob', { pattern: '*' })] },
+    scenes: { Search: [call('Bash', { command: 'touch a' }), call('Glob', { pattern: '*' })] },
   })
-  await treeline.run('Search')
+  await treeline.run('Search', { disallowedTools: ['Bash(touch *)'] })
   await expect(transcript(page).getByRole('button', { name: /^PreToolUse hook.*blocked/ })).toBeVisible()
-  await expect(page.getByRole('group', { name: 'Denied by a hook' })).toContainText('Not today')
+  await expect(card(page, 'Denied by a hook')).toContainText('Not today')
+
+  const denial = card(page, 'Denied by a rule')
+  await expect(denial).toContainText('Bash(touch *)')
+  await expect(denial.getByRole('button')).toHaveText(['Dismiss'])
 })

@@ -20,6 +20,16 @@ test('the tree is worked by keyboard', async ({ page, open }) => {
   const tree = page.getByRole('tree')
   await expect(page.getByRole('treeitem')).toHaveCount(2)
 
+  await test.step('the filter keeps what matches, with its ancestors', async () => {
+    await page.keyboard.press('Alt+f')
+    await page.keyboard.type('OAKS')
+    await expect(page.getByRole('treeitem')).toHaveText([/Survey/, /Map the north/, /Explore/])
+    await page.keyboard.type(' and more')
+    await expect(page.getByText('Nothing matches “OAKS and more”.')).toBeVisible()
+    await page.keyboard.press('Escape')
+    await expect(row(page, 'An older session')).toBeVisible()
+  })
+
   await tree.press('Home')
   await expect(selectedRow(page)).toContainText('Survey the forest')
   await expect(selectedRow(page)).toHaveAttribute('aria-expanded', 'false')
@@ -96,19 +106,6 @@ test('denied siblings are told apart by their tasks, and have their definition�
     /Denied: npm test · Test mail/,
   ])
   await expect(row(page, 'Test tax').locator('.color-mark')).toHaveCSS('color', 'rgb(128, 0, 128)')
-})
-
-test('the filter keeps what matches, with its ancestors', async ({ page, open }) => {
-  const treeline = await open({ scenes })
-  await treeline.run('Survey the forest')
-  await treeline.run('Something else')
-  await page.keyboard.press('Alt+f')
-  await page.keyboard.type('OAKS')
-  await expect(page.getByRole('treeitem')).toHaveText([/Survey/, /Map the north/, /Explore/])
-  await page.keyboard.type(' and more')
-  await expect(page.getByText('Nothing matches “OAKS and more”.')).toBeVisible()
-  await page.keyboard.press('Escape')
-  await expect(row(page, 'Something else')).toBeVisible()
 })
 
 test('sessions are grouped by what they need, and only one that is not watched folds when done', async ({

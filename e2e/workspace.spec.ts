@@ -8,6 +8,7 @@ const scenes = {
   Ask: [call('Bash', { command: 'touch a' })],
   Survey: [calls(['Agent', { subagent_type: 'Explore', description: 'Count the oaks', prompt: 'Count' }])],
   'Add CSV': [call('Write', { file_path: 'export.csv', content: 'id\nname\n' })],
+  Break: [{ error: { status: 400 } }],
   Limited: [{ error: { status: 429, type: 'rate_limit_error', retryAfter: 100 } }],
 }
 
@@ -33,8 +34,12 @@ test('the palette and the keys lead everywhere, and the window remembers its loo
   await page.keyboard.press('Escape')
   await jump(page, 'OAKS forest', 'Explore: Count the oaks')
   await expect(selectedRow(page)).toContainText('Explore')
-  await page.keyboard.press('Alt+u')
-  await expect(selectedRow(page)).toContainText('Ask first')
+  await treeline.run('Break down')
+  await expect(page.getByRole('tree')).toContainText('Needs you 2')
+  for (const title of ['Ask first', 'Break down', 'Ask first']) {
+    await page.keyboard.press('Alt+u')
+    await expect(selectedRow(page)).toContainText(title)
+  }
   await composer(page).focus()
   await jump(page, 'ㄹㄱㅇ', '로그인 오류 수정')
   await jump(page, 'rename', 'Rename…')
@@ -116,57 +121,38 @@ test('sessions are stopped and archived in bulk, and those that could not be are
   await button(bar, 'Move to archive').click()
   await expect(bar).toBeHidden()
   expect(await treeline.client.call('sessions.list', {})).toEqual([])
+
+  await treeline.run('Sixth')
+  await page.getByRole('checkbox', { name: 'Select Sixth' }).click()
+  await page.keyboard.press('Alt+e')
+  await expect.poll(() => treeline.client.call('sessions.list', {})).toEqual([])
 })
 
-test('a finished session is ready to review for as long as its worktree holds work', async ({
+test('a session is ready to review while its worktree holds work, and putting that away leads to the next', async ({
   page,
   open,
 }) => {
   const treeline = await open({ scenes })
   await treeline.run('Only look', { worktree: true })
-  const { leadId } = await treeline.run('Add CSV export', { worktree: true, permissionMode: 'acceptEdits' })
+  const options = { worktree: true, permissionMode: 'acceptEdits' } as const
+  const { leadId } = await treeline.run('Add CSV import', options)
+  await treeline.run('Add CSV export', options)
   const tree = page.getByRole('tree')
-  await expect(tree).toContainText(/Ready to review 1.*Add CSV export.*\+2 −0 in 1 file.*Done 1.*Only look/)
+  await expect(tree).toContainText(/Ready to review 2.*Add CSV export.*\+2 −0 in 1 file.*Done 1.*Only look/)
 
-  await button(tree, 'Review').click()
+  await button(row(page, 'Add CSV export'), 'Review').click()
   await expect(page.getByRole('dialog', { name: 'Review: Add CSV export' })).toContainText('export.csv')
   await expectAccessible(page)
-  await page.keyboard.press('Escape')
-  await treeline.client.call('worktrees.finish', { id: leadId, action: 'keep' })
-  await expect(tree).toContainText('Done 2')
-})
-
-test('putting one session’s work away leads to the next review', async ({ page, open }) => {
-  const treeline = await open({ scenes })
-  for (const prompt of ['Add CSV import', 'Add CSV export'])
-    await treeline.run(prompt, { worktree: true, permissionMode: 'acceptEdits' })
-  await expect(page.getByRole('tree')).toContainText('Ready to review 2')
-  await button(row(page, 'Add CSV export'), 'Review').click()
   await button(page, 'Merge…').click()
   await button(page, 'Merge').click()
   await expect(button(page, 'Review the next')).toBeFocused()
   await page.keyboard.press('Enter')
   await expect(page.getByRole('dialog', { name: 'Review: Add CSV import' })).toContainText('export.csv')
   await expect(button(page, 'Review the next')).toBeHidden()
-})
 
-test('Alt+U goes round those who ask and those who failed', async ({ page, open }) => {
-  const treeline = await open({ scenes: { ...scenes, Break: [{ error: { status: 400 } }] } })
-  for (const prompt of ['All is well', 'Break down', 'Ask first']) await treeline.run(prompt)
-  await expect(page.getByRole('tree')).toContainText('Needs you 2')
-  for (const title of ['Ask first', 'Break down', 'Ask first']) {
-    await page.keyboard.press('Alt+u')
-    await expect(selectedRow(page)).toContainText(title)
-  }
-})
-
-test('the bulk keys work after a click on a box in the archive', async ({ page, open }) => {
-  const treeline = await open()
-  await treeline.run('All is well')
-  await button(page, 'Archive').click()
-  await page.getByRole('checkbox', { name: 'Select All is well' }).click()
-  await page.keyboard.press('Alt+e')
-  await expect(page.getByRole('checkbox')).toBeHidden()
+  await page.keyboard.press('Escape')
+  await treeline.client.call('worktrees.finish', { id: leadId, action: 'keep' })
+  await expect(tree).toContainText('Done 3')
 })
 
 test.describe('on a Korean system', () => {
