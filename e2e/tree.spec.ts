@@ -83,6 +83,10 @@ test('all sessions collapse at once, and a group folds around the selected sessi
   await expectAccessible(page)
   await tree.getByText('Done 2').click()
   await expect(page.getByRole('treeitem')).toHaveCount(2)
+
+  await page.keyboard.press('Alt+f')
+  await page.keyboard.type('oaks')
+  await expect(row(page, 'Explore'), 'a match below a collapsed row').toHaveCount(2)
 })
 
 test('denied siblings are told apart by their tasks, and have their definition’s colour', async ({

@@ -13,8 +13,11 @@ export const useTreeView = create<TreeView>(() => ({
   foldedGroups: new Set(),
 }))
 
+/** A collapsed row would hide the matches below it, so filtering opens them all. */
 export function setFilter(filter: string): void {
-  useTreeView.setState({ filter })
+  const { expanded } = useTreeView.getState()
+  const opened = filter.trim() ? new Map([...expanded].filter(([, isExpanded]) => isExpanded)) : expanded
+  useTreeView.setState({ filter, expanded: opened })
 }
 
 export function setExpanded(ids: readonly AgentId[], isExpanded: boolean): void {
