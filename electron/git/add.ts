@@ -1,5 +1,6 @@
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
 import { conflict } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import { realPathOf } from './project'
@@ -49,8 +50,8 @@ export async function relink(main: Git, path: string): Promise<void> {
   const own = join(await worktreeRecordsOf(main), basename(linked))
   const registered = await readOptional(join(own, 'gitdir'))
   if (linked === own || !registered?.trim().endsWith(`/.claude/worktrees/${basename(path)}/.git`)) return
-  await writeFile(join(own, 'gitdir'), `${join(path, '.git').replaceAll('\\', '/')}\n`)
-  await writeFile(join(path, '.git'), `gitdir: ${own}\n`)
+  await writeFileAtomic(join(own, 'gitdir'), `${join(path, '.git').replaceAll('\\', '/')}\n`)
+  await writeFileAtomic(join(path, '.git'), `gitdir: ${own}\n`)
 }
 
 /** Checks that the folder is free, since undoing an addition deletes whatever is there. */

@@ -1,5 +1,6 @@
 import { appendFile, cp, lstat, mkdir, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
 import type { Problem } from '#shared/definitions'
 import { conflict } from '#shared/errors'
 import { coded, joined, type Coded } from '#shared/language/coded'
@@ -83,7 +84,7 @@ export async function copyIncluded(git: Git, { path, mainCheckout }: Worktree): 
   }
   for (const problem of problems)
     await addProblem(path, coded('named-fault', { name: problem.path, fault: problem.coded }))
-  await writeFile(await stateFile(path, 'copied'), JSON.stringify(copied))
+  await writeFileAtomic(await stateFile(path, 'copied'), JSON.stringify(copied))
   if (copied.length > 0) await keepIgnored(git.with({ cwd: path }), copied)
 }
 

@@ -382,6 +382,9 @@ test('a rewind that a crash cuts short is finished, and can be undone from the c
   expect(await cutShort).toBe('cut short')
   await expect.poll(() => fileIn(treeline, 'old.txt')).toBe('old')
 
+  await treeline.restart()
+  // As a crash leaves the checkpoints' repository while it is being made.
+  await sh(treeline, 'truncate -s 0 checkpoints/*/HEAD checkpoints/*/config', treeline.dataFolder)
   const [{ undo }] = (await entriesOf(treeline, id, 'rewind')) as [any]
   const undone = await treeline.cli(['rewind', id, undo.slice(0, 8), '--json'])
   expect(JSON.parse(undone.stdout)).toEqual({

@@ -34,7 +34,7 @@ export class FileReader {
       const key = JSON.stringify([vault.generation, entry, notes])
       if (this.#last?.key === key) return this.#last.snapshot
 
-      await vault.open()
+      await vault.makeRepository()
       if (bytes) await vault.write(bytes, env)
       const place = vault.placeFor(vault.path, vault.path, env)
       const tree = bytes ? (await plumb(place, ['mktree', '-z'], { input: entry })).trim() : EMPTY_TREE

@@ -146,7 +146,7 @@ export class FolderReader {
       root !== folder && (await this.#askRepository(env, 'check-ignore', '--no-index', '.')) === undefined
     const top = isPart ? root : folder
     const gitFolder = join(this.#vault.path, 'folders', sha1(`${top}\0${folder}`))
-    await this.#vault.open()
+    await this.#vault.makeRepository()
     await this.#vault.makeRepository(gitFolder)
     await rm(join(gitFolder, 'index.lock'), { force: true })
     const modes = JSON.parse((await readOptional(join(gitFolder, 'modes'))) ?? '[]') as Notes['modes']

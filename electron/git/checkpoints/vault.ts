@@ -1,12 +1,11 @@
 import { spawn } from 'node:child_process'
-import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises'
+import { mkdir, readdir, readFile, rm } from 'node:fs/promises'
 import { devNull } from 'node:os'
 import { join } from 'node:path'
 import { Semaphore } from 'async-mutex'
 import writeFileAtomic from 'write-file-atomic'
 import type { Environment } from '#shared/session-options'
 import { gitIn, type Git } from '../git'
-import { exists } from '../worktree'
 import { plumb, sha1, withoutGitVariables, type Place, type RawPath } from './plumbing'
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
@@ -86,18 +85,19 @@ export class Vault {
     return this.#access.runExclusive(work)
   }
 
-  async open(): Promise<void> {
-    if (!(await exists(join(this.path, 'info', 'attributes')))) await this.makeRepository(this.path)
-  }
-
-  /** Makes a repository on the vault's objects, without starting `git init`. */
-  async makeRepository(gitFolder: string): Promise<void> {
+  /**
+   * Makes a repository on the vault's objects, without starting `git init`. One that is there is written again, since a
+   * crash may have left half of it, and a git may be reading it meanwhile.
+   */
+  async makeRepository(gitFolder = this.path): Promise<void> {
     const folders = ['objects', 'notes'].map((name) => join(this.path, name))
     for (const folder of [...folders, join(gitFolder, 'refs'), join(gitFolder, 'info')])
       await mkdir(folder, { recursive: true, mode: 0o700 })
     const files = { HEAD: 'ref: refs/heads/none\n', config: CONFIG, 'info/attributes': ATTRIBUTES }
     await Promise.all(
-      Object.entries(files).map(([name, text]) => writeFile(join(gitFolder, name), text, { mode: 0o600 })),
+      Object.entries(files).map(([name, text]) =>
+        writeFileAtomic(join(gitFolder, name), text, { mode: 0o600, fsync: false }),
+      ),
     )
   }
 
@@ -181,6 +181,7 @@ export class Vault {
       await remove('folders')
       const snapshots = wanted()
       if (snapshots.length === 0) return remove()
+      await this.makeRepository()
       const packs = join('objects', 'pack')
       await mkdir(join(this.path, packs), { recursive: true, mode: 0o700 })
       const input = snapshots.map(({ tree }) => `${tree}\n`).join('')

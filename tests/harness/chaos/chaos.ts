@@ -151,6 +151,8 @@ class Chaos {
       this.#send(outside, `<steer.${count}>`),
     ])
     const finishing = Promise.all(this.#finishingSteps())
+    // A failure is thrown where they are awaited. Unhandled until then, it would end the run with no clean-up.
+    for (const work of [sending, finishing]) work.catch(() => undefined)
     await this.#awaitMoment(finishing)
     const pids = [
       ...(victim === 'worker' ? [] : [pid]),
@@ -177,7 +179,7 @@ class Chaos {
   async #awaitMoment(finishing: Promise<unknown>): Promise<void> {
     const [, table] = EFFECTS[this.#below(EFFECTS.length + 1)] ?? []
     const pause = this.#below(30)
-    const isOver = finishing.then(() => true)
+    const isOver = Promise.allSettled([finishing]).then(() => true)
     while (table && this.#invariants.count(table) === 0) if (await Promise.race([isOver, delay(2)])) break
     await Promise.race([delay(table ? pause : pause * 10), isOver.then(() => delay(pause))])
   }
