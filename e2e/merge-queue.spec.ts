@@ -72,6 +72,8 @@ test('one session starts from a base, and is stopped, squashed and merged with a
   const form = await openNewSession(page)
   await form.getByLabel('Folder').fill(treeline.project)
   await form.getByLabel('Prompt').fill('Look')
+  // The notice moves the checkbox as it appears.
+  await expect(form).toContainText('Until you trust')
   await form.getByLabel('Work in a new git worktree').check()
   await form.getByLabel('Start the worktree from').fill('release')
   await button(form, 'Start session').click()

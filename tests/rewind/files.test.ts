@@ -380,7 +380,9 @@ test('a rewind that a crash cuts short is finished, and can be undone from the c
   expect([fileIn(treeline, 'old.txt'), fileIn(treeline, 'new.txt')]).toEqual([undefined, undefined])
   await treeline.restart({ kill: true })
   expect(await cutShort).toBe('cut short')
-  await expect.poll(() => fileIn(treeline, 'old.txt')).toBe('old')
+  // A preview waits for the rewind to end, so that the next supervisor finds nothing to finish.
+  await treeline.client.call('checkpoints.preview', { id, checkpoint: listed[0].id })
+  expect(fileIn(treeline, 'old.txt')).toBe('old')
 
   await treeline.restart()
   // As a crash leaves the checkpoints' repository while it is being made.
