@@ -8,6 +8,7 @@ import { deleteWorktree, isComplete } from './add'
 import { WITHOUT_HOOKS, writeCommit, type Committer } from './commit'
 import { checkoutsOf, commitAt, ownFile, isAncestor, orUndefined, type Git } from './git'
 import { ownIgnoredFiles, planSetAside, setAside } from './ignored'
+import { setupEndedAt } from './setup'
 import {
   checkFastForward,
   fastForward,
@@ -148,7 +149,7 @@ async function branchToKeep(main: Git, path: string, work: string): Promise<stri
   return `${ownBranch(path)}-${work.slice(0, 8)}`
 }
 
-/** The removal of a worktree that holds no work, or undefined if it holds some. */
+/** The removal of a subagent's worktree that holds no work, or undefined if it holds some. */
 export async function prepareCleanUp(main: Git, worktree: Worktree): Promise<Removal | undefined> {
   const { path, base } = worktree
   if (worktree.isForeign || !(await isComplete(main, path)) || (await isLocked(path))) return undefined
@@ -163,7 +164,7 @@ export async function prepareCleanUp(main: Git, worktree: Worktree): Promise<Rem
   const snapshot = await snapshotOf(main, worktree)
   const isAtBase = snapshot.head === base && snapshot.isCommitted
   if (!isAtBase || (await danglingWork(inside, snapshot)).length > 0) return undefined
-  if ((await ownIgnoredFiles(main, worktree)).length > 0) return undefined
+  if ((await ownIgnoredFiles(main, worktree, await setupEndedAt(path))).length > 0) return undefined
   return { kind: 'remove', worktree, snapshot, refs: {}, branchTip }
 }
 

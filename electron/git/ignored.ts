@@ -6,7 +6,7 @@ import type { SetAside } from '#shared/review'
 import { makeRoomFor } from './add'
 import { orUndefined, type Git } from './git'
 import { foldersAbove, isAmong } from './paths'
-import { copiedFiles, listIgnored, setupEndedAt } from './setup'
+import { copiedFiles, listIgnored } from './setup'
 import { submodulesOf } from './submodules'
 import { exists, type Worktree } from './worktree'
 
@@ -16,9 +16,9 @@ const CACHE = /(?:^|\/)(?:__pycache__|node_modules\/\.(?:cache|tmp|vite[^/]*))$/
 
 /**
  * The ignored files and folders that hold something which cannot be made again. A cache does not, and nor does what
- * is still as an install, the set-up command or `.worktreeinclude` left it. A folder ends in a slash.
+ * is still as an install or `.worktreeinclude` left it, or was last written before `since`. A folder ends in a slash.
  */
-export async function ownIgnoredFiles(main: Git, worktree: Worktree): Promise<string[]> {
+export async function ownIgnoredFiles(main: Git, worktree: Worktree, since = 0): Promise<string[]> {
   const { path: top, mainCheckout } = worktree
   const inside = main.with({ cwd: top })
   const copied = new Set(await copiedFiles(main, worktree))
@@ -43,12 +43,11 @@ export async function ownIgnoredFiles(main: Git, worktree: Worktree): Promise<st
     return false
   }
 
-  const setUpAt = (await setupEndedAt(top)) ?? 0
   const own = new Set<string>()
   for (const entry of [...(await ignoredIn(inside, top)), ...copied]) {
     if (isAmong(own, entry) || (copied.has(entry) && !(await exists(join(top, entry))))) continue
     // What cannot be read may be anything.
-    if (await isOwn(entry.replace(/\/$/, ''), setUpAt).catch(() => true)) own.add(entry)
+    if (await isOwn(entry.replace(/\/$/, ''), since).catch(() => true)) own.add(entry)
   }
   return [...own]
 }
@@ -64,7 +63,10 @@ async function ignoredIn(git: Git, top: string): Promise<string[]> {
   return found
 }
 
-/** The folder lies beside the worktrees, so that a rename reaches it on any file system and whatever the size. */
+/**
+ * The folder lies beside the worktrees, so that a rename reaches it on any file system and whatever the size. It takes
+ * the set-up's files too, since nothing tells them from what the user wrote while that ran.
+ */
 export async function planSetAside(main: Git, worktree: Worktree): Promise<SetAside | undefined> {
   const { path } = worktree
   const paths = await ownIgnoredFiles(main, worktree)

@@ -49,16 +49,20 @@ test('ignored files that cannot be made again outlast their worktree, until the 
   expect(await sh(treeline, 'cat local.db', kept)).toBe('rows')
 })
 
-test('a folder that is older than the set-up and was moved in is kept, and out of git status', async () => {
-  const settings = JSON.stringify({ worktree: { setupCommand: 'mkdir -p built/deep; touch built/deep/app' } })
+test('what the user writes during the set-up, or moves in later, is kept, and out of git status', async () => {
+  const settings = JSON.stringify({ worktree: { setupCommand: 'cat ../../../../gate' } })
   const treeline = await startTreeline({
-    files: { '.gitignore': '/data/\n/built/\n', 'data/rows.db': 'rows', '.claude/settings.json': settings },
+    files: { '.gitignore': '/data/\n.env\n', 'data/rows.db': 'rows', '.claude/settings.json': settings },
   })
   await treeline.client.call('folders.trust', { path: treeline.project })
-  const job = await withWork(treeline, 'job', 'mv ../../../data .; mkdir built/deep/__pycache__')
+  await sh(treeline, 'mkfifo ../gate')
+  const { id, cwd } = await treeline.start('job', { worktree: true })
+  await sh(treeline, `{ echo MINE > .env; ${WRITE_AFTER('../tick', '.env')}; } > ../../../../gate`, cwd)
+  await treeline.settled(id)
+  await sh(treeline, 'mv ../../../data .', cwd)
   // It spares the worktrees, but not the file that hides them.
   await sh(treeline, 'git clean -fdx')
-  const { folder, paths } = (await finish(treeline, job.id, 'discard')).ignored!
-  expect(paths).toEqual(['data/'])
-  expect(await sh(treeline, `cat ${folder}/data/rows.db; git status -s`)).toBe('rows')
+  const { folder, paths } = (await finish(treeline, id, 'discard')).ignored!
+  expect(paths).toEqual(['.env', 'data/'])
+  expect(await sh(treeline, `cat ${folder}/{.env,data/rows.db}; git status -s`)).toBe('MINE\nrows')
 })
