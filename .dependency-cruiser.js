@@ -86,6 +86,11 @@ export default {
       { pathNot: '^electron/(runtimes/native|demo)/' },
       { path: '@anthropic-ai/sdk', dependencyTypesNot: ['type-only'] },
     ),
+    forbid(
+      'atomic writes go through the one wrapper',
+      { pathNot: '^electron/platform/atomic-write' },
+      { path: 'write-file-atomic' },
+    ),
     forbid('only tests use the harness', {}, { path: '^tests/' }),
   ],
   options: {

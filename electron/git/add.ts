@@ -1,8 +1,9 @@
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
+import { randomUUID } from 'node:crypto'
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { conflict } from '#shared/errors'
 import { coded } from '#shared/language/coded'
+import { writeAtomicallyAsync } from '../platform/atomic-write'
 import { realPathOf } from './project'
 import { checkoutsOf, commitAt, GitError, orUndefined, type Git } from './git'
 import { addProblem, copyIncluded, markSetupDue } from './setup'
@@ -50,8 +51,11 @@ export async function relink(main: Git, path: string): Promise<void> {
   const own = join(await worktreeRecordsOf(main), basename(linked))
   const registered = await readOptional(join(own, 'gitdir'))
   if (linked === own || !registered?.trim().endsWith(`/.claude/worktrees/${basename(path)}/.git`)) return
-  await writeFileAtomic(join(own, 'gitdir'), `${join(path, '.git').replaceAll('\\', '/')}\n`)
-  await writeFileAtomic(join(path, '.git'), `gitdir: ${own}\n`)
+  await writeAtomicallyAsync(join(own, 'gitdir'), `${join(path, '.git').replaceAll('\\', '/')}\n`)
+  // A draft that a crash left inside the worktree would be merged as work.
+  const draft = join(dirname(path), `.link-${randomUUID()}`)
+  await writeFile(draft, `gitdir: ${own}\n`)
+  await rename(draft, join(path, '.git'))
 }
 
 /** Checks that the folder is free, since undoing an addition deletes whatever is there. */

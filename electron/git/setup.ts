@@ -1,9 +1,9 @@
 import { appendFile, cp, lstat, mkdir, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import type { Problem } from '#shared/definitions'
 import { conflict } from '#shared/errors'
 import { coded, joined, type Coded } from '#shared/language/coded'
+import { writeAtomicallyAsync } from '../platform/atomic-write'
 import { readText } from '../platform/text-file'
 import { entries, gitPath, isBare, patternFor, type Git } from './git'
 import { exists, gitFolderOf, readOptional, type Worktree } from './worktree'
@@ -13,8 +13,8 @@ const POLL_MS = 100
 
 /**
  * The files that record a worktree's set-up. They are in git's folder for that worktree, and so are removed with it.
- * `due` exists until a set-up has finished, `lock` is held while one runs, `copied` lists the
- * included files, `problems` has a line of JSON for each failure, and `told` lists the agents that know of those.
+ * `due` exists until a set-up has finished, `lock` is held while one runs, `ended` dates the last one's end, `copied`
+ * lists the included files, `problems` has a line of JSON for each failure, and `told` lists the agents that know of those.
  */
 type State = 'due' | 'lock' | 'ended' | 'copied' | 'problems' | 'told'
 
@@ -84,7 +84,7 @@ export async function copyIncluded(git: Git, { path, mainCheckout }: Worktree): 
   }
   for (const problem of problems)
     await addProblem(path, coded('named-fault', { name: problem.path, fault: problem.coded }))
-  await writeFileAtomic(await stateFile(path, 'copied'), JSON.stringify(copied))
+  await writeAtomicallyAsync(await stateFile(path, 'copied'), JSON.stringify(copied))
   if (copied.length > 0) await keepIgnored(git.with({ cwd: path }), copied)
 }
 

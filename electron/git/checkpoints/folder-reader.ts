@@ -3,9 +3,9 @@ import { access, lstat, readFile, rm, stat, writeFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join, relative } from 'node:path'
 import { Mutex } from 'async-mutex'
-import writeFileAtomic from 'write-file-atomic'
 import { conflict, TreelineError } from '#shared/errors'
 import type { Environment } from '#shared/session-options'
+import { writeAtomicallyAsync } from '../../platform/atomic-write'
 import { isWithin } from '../../platform/paths'
 import { patternFor } from '../git'
 import { isAmong } from '../paths'
@@ -84,6 +84,17 @@ export class FolderReader {
         return this.#withinLimits(env)
       }),
     ))
+  }
+
+  /** Whether the rules of the last snapshot would leave out this file, which need not exist. */
+  async ignores(file: string, env: Environment): Promise<boolean> {
+    if (!this.#index) return false
+    const { gitFolder, top } = this.#index
+    const args = ['check-ignore', '--quiet', '--no-index', `./${relative(top, file)}`]
+    return plumb(this.#vault.placeFor(gitFolder, top, env), args).then(
+      () => true,
+      () => false,
+    )
   }
 
   async #withinLimits(env: Environment): Promise<Snapshot> {
@@ -244,7 +255,7 @@ export class FolderReader {
       throw conflict('checkpoint.tooLarge', { megabytes: MAX_NEW_MEGABYTES })
     const modes = JSON.stringify([...index.modes])
     if (modes !== modesBefore)
-      await writeFileAtomic(join(index.gitFolder, 'modes'), modes, { mode: 0o600, fsync: false })
+      await writeAtomicallyAsync(join(index.gitFolder, 'modes'), modes, { mode: 0o600 })
 
     const update = async (paths: RawPath[], ...args: string[]): Promise<void> => {
       if (paths.length === 0) return

@@ -3,8 +3,8 @@ import { mkdir, readdir, readFile, rm } from 'node:fs/promises'
 import { devNull } from 'node:os'
 import { join } from 'node:path'
 import { Semaphore } from 'async-mutex'
-import writeFileAtomic from 'write-file-atomic'
 import type { Environment } from '#shared/session-options'
+import { writeAtomicallyAsync } from '../../platform/atomic-write'
 import { gitIn, type Git } from '../git'
 import { plumb, sha1, withoutGitVariables, type Place, type RawPath } from './plumbing'
 
@@ -96,7 +96,7 @@ export class Vault {
     const files = { HEAD: 'ref: refs/heads/none\n', config: CONFIG, 'info/attributes': ATTRIBUTES }
     await Promise.all(
       Object.entries(files).map(([name, text]) =>
-        writeFileAtomic(join(gitFolder, name), text, { mode: 0o600, fsync: false }),
+        writeAtomicallyAsync(join(gitFolder, name), text, { mode: 0o600, fsync: false }),
       ),
     )
   }
@@ -113,7 +113,7 @@ export class Vault {
   async writeNotes(notes: Notes): Promise<string> {
     const text = JSON.stringify(notes)
     const name = sha1(text)
-    await writeFileAtomic(join(this.path, 'notes', name), text, { mode: 0o600, fsync: false })
+    await writeAtomicallyAsync(join(this.path, 'notes', name), text, { mode: 0o600, fsync: false })
     return name
   }
 
