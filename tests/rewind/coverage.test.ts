@@ -18,11 +18,13 @@ test('an edit of an ignored or an outside file, and a command in an additional f
       '.claude/settings.json': JSON.stringify({ permissions: { additionalDirectories: ['~/library'] } }),
       'library/l.txt': 'lib\n',
     },
-    files: { '.gitignore': '.env\ndist\n' },
+    files: { '.gitignore': '.env\ndist\n*.log\n' },
     scenes: {
       GO: [
         read('.env', '../out.txt', '../since.txt'),
-        ...['.env', '../out.txt', '../since.txt', 'dist/new.js'].map(write),
+        ...['.env', '../out.txt', '../since.txt', 'dist/new.js', 'logs/:new.log'].map(write),
+        bash('rm tracked.log'),
+        write('tracked.log'),
         bash('echo agent | tee ~/library/l.txt > dist/kept.js'),
         read('dist/kept.js'),
         call('Write', { file_path: 'dist/kept.js', content: 'again' }),
@@ -32,19 +34,23 @@ test('an edit of an ignored or an outside file, and a command in an additional f
   await sh(
     treeline,
     `echo KEY > .env; chmod 600 .env; echo out | tee ../out.txt > ../since.txt
-    mkdir dist; echo kept > dist/kept.js; git add -f dist/kept.js`,
+    mkdir dist; echo kept > dist/kept.js; echo log > tracked.log; git add -f dist/kept.js tracked.log`,
   )
   const { id } = await treeline.run('GO', bypass)
   await sh(treeline, 'echo mine > ../since.txt')
-  const all = () => sh(treeline, 'cat .env ../out.txt ../since.txt ~/library/l.txt dist/*; stat -c %a .env')
+  const all = () =>
+    sh(
+      treeline,
+      'cat .env ../out.txt ../since.txt ~/library/l.txt dist/*; find . -name "*.log" | sort | xargs cat; stat -c %a .env',
+    )
   const after = await all()
 
   const checkpoint = (await checkpointsOf(treeline, id))[0]!.id
   const diff = await treeline.client.call('checkpoints.diff', { id, checkpoint, path: '.env' })
   expect(diff).toContain('\n-agent\n+KEY')
   const { restored, skipped, undo } = await rewind(treeline, id, checkpoint, { only: 'files' })
-  expect([restored.length, skipped]).toEqual([5, [join(treeline.root, 'since.txt')]])
-  expect(await all()).toBe('KEY\nout\nmine\nlib\nkept\n600')
+  expect([restored.length, skipped]).toEqual([7, [join(treeline.root, 'since.txt')]])
+  expect(await all()).toBe('KEY\nout\nmine\nlib\nkept\nlog\n600')
   await rewind(treeline, id, undo)
   expect(await all()).toBe(after)
 

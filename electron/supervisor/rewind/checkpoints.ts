@@ -1,5 +1,5 @@
 import { once, setMaxListeners } from 'node:events'
-import { basename, join } from 'node:path'
+import { basename, join, relative } from 'node:path'
 import { Mutex } from 'async-mutex'
 import type { Logger } from 'pino'
 import { codedOf } from '#shared/errors'
@@ -13,6 +13,7 @@ import { FolderReader } from '../../git/checkpoints/folder-reader'
 import { sha1 } from '../../git/checkpoints/plumbing'
 import { Vault, type Snapshot } from '../../git/checkpoints/vault'
 import { realPathOf } from '../../git/project'
+import { exists } from '../../git/worktree'
 import { isWithin } from '../../platform/paths'
 import type { Reach } from '../../runtimes/host'
 import type { Run } from '../agents/runs'
@@ -20,7 +21,7 @@ import type { Environments } from '../credentials/environments'
 import type { Anchor, Author, FolderState, Moment } from '../store/checkpoints'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
-import { areasOf, holds, isKept, type Coverage } from './coverage'
+import { areaOf, areasOf, holds, isKept, type Coverage } from './coverage'
 
 interface Dependencies {
   store: Store
@@ -131,9 +132,21 @@ export class Checkpoints {
       if (file === undefined) return
       const [path, data] = await Promise.all([realPathOf(file), realPathOf(dataFolder.root)])
       const coverage = this.coverageOf(sessionId)
-      if (!isWithin(path, data) && !(await isKept(coverage, read(), path)))
+      if (isWithin(path, data)) return
+      if (!(await isKept(coverage, read(), path)) || (await this.#isNewAndIgnored(sessionId, coverage, path)))
         await add({ ...coverage, files: [path] }, path)
     })
+  }
+
+  /** A folder's snapshot names only the ignored files that exist, and will never hold this one. */
+  async #isNewAndIgnored(sessionId: SessionId, coverage: Coverage, file: string): Promise<boolean> {
+    const folder = areaOf(coverage, file)
+    const reader = folder && this.#readerOf(coverage, folder)
+    if (!folder || !(reader instanceof FolderReader) || (await exists(file))) return false
+    if (!(await reader.ignores(file, coverage.env))) return false
+    // The repository may track it all the same, and its folder must then bring it back.
+    const first = this.firstSnapshot(sessionId, folder)
+    return !(first && (await coverage.vault.has(first, relative(folder, file), coverage.env)))
   }
 
   async #awaitTurn({ agent, signal }: Run, work: () => Promise<void> | undefined): Promise<void> {
@@ -219,22 +232,23 @@ export class Checkpoints {
   }
 
   /** An area as it is now. Unless that is stored, it lasts only until a session of the project is deleted. */
-  async stateOf(
-    { vault, env, files }: Coverage,
-    area: string,
-  ): Promise<Pick<FolderState, 'snapshot' | 'fault'>> {
+  async stateOf(coverage: Coverage, area: string): Promise<Pick<FolderState, 'snapshot' | 'fault'>> {
+    try {
+      return { snapshot: await this.#readerOf(coverage, area).snapshot(coverage.env), fault: null }
+    } catch (error) {
+      this.#closing.signal.throwIfAborted()
+      return { snapshot: null, fault: codedOf(error) }
+    }
+  }
+
+  #readerOf({ vault, files }: Coverage, area: string): FolderReader | FileReader {
     const isFile = files.includes(area)
     const key = [vault.path, area, isFile].join('\0')
     const reader =
       this.#readers.get(key) ??
       (isFile ? new FileReader(vault, area) : new FolderReader(vault, area, this.#deps.folder.root))
     this.#readers.set(key, reader)
-    try {
-      return { snapshot: await reader.snapshot(env), fault: null }
-    } catch (error) {
-      this.#closing.signal.throwIfAborted()
-      return { snapshot: null, fault: codedOf(error) }
-    }
+    return reader
   }
 
   firstSnapshot(sessionId: SessionId, area: string): Snapshot | undefined {
