@@ -1,4 +1,4 @@
-import { constants } from 'node:fs'
+import { constants, ftruncateSync, writeSync } from 'node:fs'
 import { lstat, mkdir, open, realpath, writeFile, type FileHandle } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join, relative, resolve, sep } from 'node:path'
@@ -129,20 +129,20 @@ async function replace(path: string, expected: Buffer, bytes: Buffer): Promise<v
   await using file = await open(path, constants.O_RDWR | constants.O_NOFOLLOW)
   if (!expected.equals(await file.readFile())) throw changedError(path)
   try {
-    await overwrite(file, bytes)
+    overwrite(file, bytes)
   } catch (error) {
     // Nothing was truncated, so even a full disk has room for the old content.
-    await overwrite(file, expected)
+    overwrite(file, expected)
     throw error
   }
 }
 
-async function overwrite(file: FileHandle, bytes: Buffer): Promise<void> {
-  for (let done = 0; done < bytes.length;) {
-    done += (await file.write(bytes, done, bytes.length - done, done)).bytesWritten
-  }
-  await file.truncate(bytes.length)
+/* oxlint-disable node/no-sync -- A crash between the two steps leaves the old end, so no other work may come between them. */
+function overwrite({ fd }: FileHandle, bytes: Buffer): void {
+  for (let done = 0; done < bytes.length;) done += writeSync(fd, bytes, done, bytes.length - done, done)
+  ftruncateSync(fd, bytes.length)
 }
+/* oxlint-enable node/no-sync */
 
 async function linkError(path: string): Promise<Error> {
   const target = await realpath(path).catch(() => 'a file that does not exist')
