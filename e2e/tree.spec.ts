@@ -87,6 +87,18 @@ test('all sessions collapse at once, and a group folds around the selected sessi
   await page.keyboard.press('Alt+f')
   await page.keyboard.type('oaks')
   await expect(row(page, 'Explore'), 'a match below a collapsed row').toHaveCount(2)
+  await page.keyboard.press('Enter')
+  await expect(selectedRow(page)).toContainText('Explore')
+
+  await page.keyboard.press('Alt+f')
+  await page.keyboard.press('Escape')
+  await tree.press('Home')
+  await tree.press('ArrowDown')
+  await tree.press('ArrowLeft')
+  await page.keyboard.press('Alt+f')
+  await page.keyboard.type('oaks')
+  await page.keyboard.press('Escape')
+  await expect(row(page, 'Map the north'), 'collapsed again').toHaveAttribute('aria-expanded', 'false')
 })
 
 test('denied siblings are told apart by their tasks, and have their definition’s colour', async ({

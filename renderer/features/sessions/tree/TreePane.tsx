@@ -10,7 +10,7 @@ import { useOverview } from '../../../data/overview/store'
 import { useReviews } from '../../../data/reviews'
 import { AbsenceSummary } from '../AbsenceSummary'
 import { BulkBar } from '../BulkBar'
-import { rowSelector } from './layout'
+import { firstMatch, rowSelector } from './layout'
 import { setFilter, useLiveSelection, useRevealSelection, useTreeView } from './store'
 import { Tree } from './Tree'
 
@@ -24,7 +24,6 @@ export function TreePane(): ReactNode {
   const rows = useOverview(useMemo(() => rowSelector(view, reviews, keptId), [view, reviews, keptId]))
   const filterRef = useRef<HTMLInputElement>(null)
   const treeRef = useRef<HTMLDivElement>(null)
-  const firstId = rows.find((row) => row.kind === 'agent')?.id
 
   useLoadingSince(view.filter.trim() ? 0 : null)
   useRevealSelection(selectedId)
@@ -36,7 +35,8 @@ export function TreePane(): ReactNode {
 
   const focusTree = (): void => treeRef.current?.focus()
   const selectFirst = (): void => {
-    if (firstId) selectAgent(firstId)
+    const id = firstMatch(useOverview.getState(), rows, view.filter, reviews)
+    if (id) selectAgent(id)
     focusTree()
   }
 

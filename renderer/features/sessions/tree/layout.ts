@@ -222,6 +222,23 @@ function matcher(filter: string, reviews: Reviews): (overview: IndexedOverview) 
   }
 }
 
+/** The first agent that has the filter's words itself, and is not just above one that has. */
+export function firstMatch(
+  overview: IndexedOverview,
+  rows: readonly Row[],
+  filter: string,
+  reviews: Reviews,
+): AgentId | undefined {
+  const passes = wordFilter(filter)
+  return rows
+    .filter((row) => row.kind === 'agent')
+    .find(({ id }) => {
+      const agent = overview.agents.get(id)
+      const session = agent && overview.sessions.get(agent.sessionId)
+      return session && passes(searchText(overview, agent, session, reviews))
+    })?.id
+}
+
 function searchText(overview: IndexedOverview, agent: Agent, session: Session, reviews: Reviews): string {
   const group = groupOf(session, reviews.has(session.id))
   const state = agent.parentId ? shownStateOf(overview, agent) : shownSessionState(session)

@@ -13,11 +13,14 @@ export const useTreeView = create<TreeView>(() => ({
   foldedGroups: new Set(),
 }))
 
-/** A collapsed row would hide the matches below it, so filtering opens them all. */
+let collapsedBefore: [AgentId, boolean][] = []
+
+/** A collapsed row would hide the matches below it, so all are open until the filter is cleared. */
 export function setFilter(filter: string): void {
-  const { expanded } = useTreeView.getState()
-  const opened = filter.trim() ? new Map([...expanded].filter(([, isExpanded]) => isExpanded)) : expanded
-  useTreeView.setState({ filter, expanded: opened })
+  const choices = [...new Map([...collapsedBefore, ...useTreeView.getState().expanded])]
+  collapsedBefore = filter.trim() ? choices.filter(([, isExpanded]) => !isExpanded) : []
+  const expanded = new Map(filter.trim() ? choices.filter(([, isExpanded]) => isExpanded) : choices)
+  useTreeView.setState({ filter, expanded })
 }
 
 export function setExpanded(ids: readonly AgentId[], isExpanded: boolean): void {
