@@ -127,7 +127,13 @@ test('a second session in a repository defaults to a worktree, which opens in th
   await page.setViewportSize({ width: 900, height: 600 })
   await expect(form.getByText('starts without your uncommitted changes')).toBeInViewport({ ratio: 1 })
   await form.getByLabel('Prompt').fill('Second')
-  await button(form, 'Start session').click()
+  // In one task, so that nothing is known yet of the folder as it is now spelled.
+  await form.getByLabel('Folder').evaluate((input: HTMLInputElement) => {
+    input.focus()
+    input.setSelectionRange(input.value.length, input.value.length)
+    document.execCommand('insertText', false, '/../project')
+    input.form!.requestSubmit()
+  })
   await form.waitFor({ state: 'hidden' })
   const [second] = await treeline.client.call('sessions.list', {})
   await treeline.settled(second!.id)

@@ -112,7 +112,13 @@ function NewSessionForm(): ReactNode {
     promptField?.setSelectionRange(form.prompt.length, form.prompt.length)
     run(async () => {
       await untilKeyChoiceSaved()
-      const first = { ...toNewSession({ ...form, worktree }, cwd, home), attachments: attachments.toSend }
+      // A hurried user is here before the answer that would have ticked the box.
+      const isUnanswered = !asTries && form.worktree === null && busy.asked?.path !== cwd
+      const isApart = isUnanswered ? await supervisor.call('folders.busy', { path: cwd, machine }) : worktree
+      const first = {
+        ...toNewSession({ ...form, worktree: isApart }, cwd, home),
+        attachments: attachments.toSend,
+      }
       const [session] = await supervisor.call('sessions.create', {
         sessions: withTries(first, form.tries),
         asTries,
