@@ -385,6 +385,8 @@ export const METHODS = {
     until: day,
     days: z.number().int().min(1).max(MAX_USAGE_DAYS).optional(),
     source: z.enum(USAGE_SOURCES).optional(),
+    /** Lists every session, and not just the dearest ten. */
+    allSessions: z.boolean().optional(),
   }),
   /** What Treeline's own sessions have spent since a time. */
   'usage.since': query<Cost>().takes({ at: z.number() }),

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { BUILT_IN_MODELS } from '#shared/models'
 import { jsonl, reply, toolResult, toolUse, user } from '#testing/claude-files'
-import { held, nextItem, requestsOf, spawn } from '#testing/probes'
+import { held, nextItem, requestsOf, runMany, spawn } from '#testing/probes'
 import { startTreeline } from '#testing/vitest'
 import { attempts, call, calls, say } from '../../electron/demo/script'
 import { json } from '#testing/cli'
@@ -73,6 +73,13 @@ test('usage adds up by local day, project, model and type, and outlives a delete
   expect(after).toMatchObject({ total: { requests: 3, imported: { requests: 0 } }, bySession: [] })
   expect(after.spending.todayUsd).toBeCloseTo(report.spending.todayUsd, 9)
   expect(after.spending.todayUsd).toBeGreaterThan(after.total.knownCostUsd)
+})
+
+test('the command line lists every session’s usage, and the window the dearest ten', async () => {
+  const treeline = await startTreeline({ git: false })
+  await runMany(treeline, 11)
+  expect((await json(treeline, 'usage', '--by', 'session')).rows).toHaveLength(11)
+  expect((await treeline.client.call('usage.report', {})).bySession).toHaveLength(10)
 })
 
 test('a spent budget holds a spawn as it holds a request', async () => {

@@ -58,7 +58,13 @@ export function addUsageCommand(program: Command, supervisor: Supervisor): void 
       'usage --by project --source treeline --json',
     )
     .action(async ({ days, since, until, by, source }: Options) => {
-      const usage = await supervisor.call('usage.report', { days, since, until, source })
+      const usage = await supervisor.call('usage.report', {
+        days,
+        since,
+        until,
+        source,
+        allSessions: by === 'session',
+      })
       const { total, spending, byDay } = usage
       const period = { days: byDay.length, since: byDay[0]?.key, until: byDay.at(-1)?.key }
       const rows: Row[] = usage[GROUPINGS[by]]

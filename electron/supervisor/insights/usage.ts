@@ -6,7 +6,7 @@ import { addTotals, allTokens, NO_TOTALS } from '#shared/usage'
 import type { Scope, Spent } from '../store/spending'
 import type { Store } from '../store/store'
 
-export const SESSIONS_LISTED = 10
+const SESSIONS_LISTED = 10
 const DEFAULT_DAYS = 30
 
 type UsageParams = CheckedParams<'usage.report'>
@@ -16,9 +16,13 @@ export interface Period {
   since: string
   days: number
   scope: Scope
+  maxSessions: number
 }
 
-export function usageReport(store: Store, { since, days, scope }: Period): Omit<UsageReport, 'spending'> {
+export function usageReport(
+  store: Store,
+  { since, days, scope, maxSessions }: Period,
+): Omit<UsageReport, 'spending'> {
   const { spending, archive, sessions } = store
   const quarters = spending.totals('at', scope)
   const dated = Map.groupBy(quarters, ({ key }) => dayOf(key))
@@ -34,7 +38,7 @@ export function usageReport(store: Store, { since, days, scope }: Period): Omit<
     bySession: byCost(spending.totals('sessionId', scope))
       .values()
       .filter(({ key }) => archive.find(key))
-      .take(SESSIONS_LISTED)
+      .take(maxSessions)
       .map((row) => {
         const { title, leadId } = sessions.get(row.key)
         return { ...row, title, leadId }
@@ -43,7 +47,7 @@ export function usageReport(store: Store, { since, days, scope }: Period): Omit<
   }
 }
 
-export function periodOf({ since, until, days, source }: UsageParams): Period {
+export function periodOf({ since, until, days, source, allSessions }: UsageParams): Period {
   const last = until ?? (since && days ? addDays(since, days - 1) : dayOf(Date.now()))
   const first = since ?? addDays(last, 1 - (days ?? DEFAULT_DAYS))
   const count = countDays(first, last)
@@ -54,6 +58,7 @@ export function periodOf({ since, until, days, source }: UsageParams): Period {
     since: first,
     days: count,
     scope: { from: startOf(first), before: startOf(addDays(first, count)), source },
+    maxSessions: allSessions ? Infinity : SESSIONS_LISTED,
   }
 }
 

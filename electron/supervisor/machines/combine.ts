@@ -3,7 +3,7 @@ import type { ArchivePage, Facets, SearchHit } from '#shared/archive'
 import type { UsageReport, UsageRow } from '#shared/insights'
 import { pathOn } from '#shared/machines'
 import { addTotals, NO_TOTALS, type Cost } from '#shared/usage'
-import { dearestFirst, SESSIONS_LISTED } from '../insights/usage'
+import { dearestFirst } from '../insights/usage'
 
 export interface Answer<Result> {
   machine: string | null
@@ -40,7 +40,11 @@ export function combineHits(all: SearchHit[][], limit: number): SearchHit[] {
     .slice(0, limit)
 }
 
-export function combineUsage(here: UsageReport, others: Answer<UsageReport>[]): UsageReport {
+export function combineUsage(
+  here: UsageReport,
+  others: Answer<UsageReport>[],
+  maxSessions: number,
+): UsageReport {
   const answers = [{ machine: null, result: here }, ...others]
   const reports = answers.map(({ result }) => result)
   const by = (list: 'byDay' | 'byModel' | 'byAgentType'): Map<string, UsageRow[]> =>
@@ -70,7 +74,7 @@ export function combineUsage(here: UsageReport, others: Answer<UsageReport>[]): 
     bySession: reports
       .flatMap(({ bySession }) => bySession)
       .sort(dearestFirst)
-      .slice(0, SESSIONS_LISTED),
+      .slice(0, maxSessions),
     spending: here.spending,
   }
 }

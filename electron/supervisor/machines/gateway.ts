@@ -10,6 +10,7 @@ import { oneLine } from '#shared/text'
 import { isRecord } from '#shared/validation'
 import { writeExport } from '../archive/export/export'
 import { typedPath } from '../agents/folders'
+import { periodOf } from '../insights/usage'
 import { isKnown } from '../server/lookup'
 import type { Ask, Caller, CheckedRequest } from '../server/router'
 import type { Store } from '../store/store'
@@ -276,9 +277,10 @@ export class Gateway {
     'usage.report': async (params, here) => {
       const own = await here('usage.report', params)
       // It may be another day there.
-      const period = { since: own.byDay[0]?.key, until: own.byDay.at(-1)?.key, source: params.source }
+      const { source, allSessions } = params
+      const period = { since: own.byDay[0]?.key, until: own.byDay.at(-1)?.key, source, allSessions }
       const { others, unanswered } = await this.#gather((ask) => ask('usage.report', period))
-      return { result: combineUsage(own, others), unanswered }
+      return { result: combineUsage(own, others, periodOf(params).maxSessions), unanswered }
     },
     'usage.since': (params, here) => this.#askAll(here, (ask) => ask('usage.since', params), combineCosts),
     'spending.pause': (params, here) =>
