@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { shortId } from '#shared/ids'
+import { heard } from '#testing/probes'
 import { startTreeline } from '#testing/vitest'
 import { call, say } from '../../electron/demo/script'
 import { never, json, question, touch } from '#testing/cli'
@@ -40,9 +41,13 @@ describe('a denied background agent', () => {
     expect(stdout).toContain(`└─ general-purpose: Marker · retry of ${denial.agentId.slice(0, 8)}`)
   })
 
-  test('is dismissed with deny', async () => {
-    const { treeline, denial, isMarked } = await startDenied()
-    expect(await json(treeline, 'deny', denial.id)).toMatchObject({ status: 'dismissed' })
+  test('is dismissed with deny, and reads the note', async () => {
+    const { treeline, session, denial, isMarked } = await startDenied()
+    expect(await json(treeline, 'deny', denial.id, '--note', 'Use pnpm')).toMatchObject({
+      status: 'dismissed',
+    })
+    expect(await treeline.settled(session.id)).toMatchObject({ state: 'completed' })
+    expect(heard(treeline, 'Marker')).toContain('Use pnpm')
     expect((await treeline.cli(['inbox'])).stdout).toBe('Nothing waits for you.\n')
     expect(isMarked()).toBe(false)
   })
@@ -90,10 +95,13 @@ test('send resumes a session, and a wait that follows sees the new work', async 
   expect(await json(treeline, 'wait', id)).toMatchObject([{ result: 'Two.' }])
 })
 
-test('stop ends a session with its subtree, and wait then exits with 1', async () => {
-  const treeline = await startTreeline({ scenes: { Lead: [delegate('Slow')], Slow: [{ hold: never }] } })
+test('interrupt leaves a background subagent, stop ends the whole tree, and wait then exits with 1', async () => {
+  const treeline = await startTreeline({
+    scenes: { Lead: [delegate('Slow', { run_in_background: true })], Slow: [{ hold: never }] },
+  })
   const id = (await treeline.cli(['run', '--bg', 'Lead the work'])).stdout.trim()
-  await expect.poll(() => treeline.tree(id)).toHaveLength(2)
+  await expect.poll(() => treeline.tree(id)).toMatchObject([{ state: 'waiting' }, {}])
+  expect((await treeline.cli(['interrupt', id])).stdout).toMatch(/^Still waiting: .*\n.*treeline stop/)
   await treeline.cli(['stop', id])
   expect((await treeline.cli(['wait', id])).exitCode).toBe(1)
   expect(await json(treeline, 'tree', id)).toMatchObject([

@@ -25,7 +25,9 @@ export function addAgentCommands(program: Command, supervisor: Supervisor): void
   ): Promise<void> => {
     const before = await supervisor.call('agents.get', { id })
     const agent = await supervisor.call(method, { id })
-    confirm(hasEnded(before.state) && agent.state === before.state ? 'Already ended:' : done, agent)
+    if (agent.state === 'waiting')
+      confirm('Still waiting:', agent, `To end it and its subagents: treeline stop ${shortId(agent.id)}`)
+    else confirm(hasEnded(before.state) && agent.state === before.state ? 'Already ended:' : done, agent)
   }
 
   program

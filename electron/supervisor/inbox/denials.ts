@@ -197,8 +197,9 @@ export class Denials {
     })
   }
 
-  dismiss(denial: ItemOf<'denial'>): void {
-    this.#store.items.resolve(denial, 'dismissed')
+  dismiss(denial: ItemOf<'denial'>, note: string | undefined): void {
+    this.#store.items.resolve(denial, 'dismissed', note)
+    if (note) this.#lifecycle.post(agentOf(denial), noteMessage(note))
   }
 }
 

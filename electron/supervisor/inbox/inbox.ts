@@ -61,7 +61,7 @@ export class Inbox {
     this.#settle(item, () => {
       switch (item.type) {
         case 'denial':
-          this.#denials.dismiss(item)
+          this.#denials.dismiss(item, note)
           return
         case 'permission':
           this.#denials.refuse(item, note)
@@ -69,7 +69,7 @@ export class Inbox {
         case 'limit':
         case 'pause':
         case 'environment':
-          items.resolve(item, 'refused')
+          items.resolve(item, 'refused', note)
           this.#lifecycle.stop(
             sessions.get(item.sessionId).leadId,
             item.type === 'limit' ? coded('stop.atBudget') : coded('stop.byUser'),

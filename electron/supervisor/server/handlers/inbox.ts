@@ -3,7 +3,7 @@ import { lacksKey, type Item } from '#shared/inbox'
 import type { Environment } from '#shared/session-options'
 import { isFromTerminal } from '#shared/terminals'
 import { shellWord } from '#shared/text'
-import { findItem, requireCapability } from '../lookup'
+import { findAgentThatCan, findItem, requireCapability } from '../lookup'
 import type { Exchange, Handlers } from '../router'
 import type { Modules } from '../modules'
 import { addRules } from '../../../config/rule-files'
@@ -94,7 +94,10 @@ export function inboxHandlers(modules: Modules): Handlers<'inbox'> {
       }))
     },
     'inbox.deny': ({ id, note }, exchange) =>
-      settleItem(id, exchange, (item) => inboxOf(item).deny(item, note)),
+      settleItem(id, exchange, (item) => {
+        if (note && item.type === 'denial') findAgentThatCan('message', store, item.agentId)
+        inboxOf(item).deny(item, note)
+      }),
     'inbox.answer': ({ id, answers }, exchange) =>
       settleItem(id, exchange, (item) => inboxOf(item).answer(item, answers)),
     'inbox.list': ({ sessions }) => {
