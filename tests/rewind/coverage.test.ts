@@ -60,6 +60,16 @@ test('an edit of an ignored or an outside file, and a command in an additional f
   expect(await sh(treeline, 'cat .env ../out.txt')).toBe('KEY\nout')
 })
 
+test('a file that the user added between turns comes back after the agent ignored and replaced it', async () => {
+  const replace = [bash('echo config.json > .gitignore; rm config.json'), write('config.json')]
+  const treeline = await startTreeline({ scenes: { GO: [say('Hello.'), ...replace] } })
+  const { id } = await treeline.run('GO', bypass)
+  await sh(treeline, 'echo mine > config.json')
+  await send(treeline, id, 'Ignore it')
+  await rewind(treeline, id, (await checkpointsOf(treeline, id))[1]!.id)
+  expect(fileIn(treeline, 'config.json')).toBe('mine\n')
+})
+
 test("a subagent's worktree is rewound, is kept for the undo, and is passed over once it is merged", async () => {
   const treeline = await startTreeline({
     files: { 'a.txt': 'a\n' },

@@ -144,9 +144,11 @@ export class Checkpoints {
     const reader = folder && this.#readerOf(coverage, folder)
     if (!folder || !(reader instanceof FolderReader) || (await exists(file))) return false
     if (!(await reader.ignores(file, coverage.env))) return false
-    // The repository may track it all the same, and its folder must then bring it back.
-    const first = this.firstSnapshot(sessionId, folder)
-    return !(first && (await coverage.vault.has(first, relative(folder, file), coverage.env)))
+    // It may have been tracked, or not yet ignored, and its folder must then bring it back.
+    const states = this.#deps.store.checkpoints.states(sessionId, folder)
+    for (const snapshot of new Map(states.map(({ snapshot }) => [snapshot?.tree, snapshot])).values())
+      if (snapshot && (await coverage.vault.has(snapshot, relative(folder, file), coverage.env))) return false
+    return true
   }
 
   async #awaitTurn({ agent, signal }: Run, work: () => Promise<void> | undefined): Promise<void> {
