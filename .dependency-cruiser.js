@@ -9,7 +9,7 @@ const FEATURES = {
   merge: ['common'],
   pulls: ['common'],
   review: ['common', 'merge', 'pulls'],
-  tries: ['review'],
+  tries: ['merge', 'review'],
   sessions: ['common', 'machines', 'inbox', 'merge', 'pulls', 'tries'],
   rewind: ['common'],
   conversation: ['common', 'machines', 'rewind', 'inbox', 'review', 'sessions'],

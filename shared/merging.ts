@@ -62,6 +62,8 @@ export interface MergeDefaults {
   /** The local branches that it could go into, latest first. */
   branches: string[]
   target: string | null
+  /** Commits that the worktree started with and that target lacks. A merge brings them too. */
+  inheritedCommits: number
   message: string
   /** The background commands that run in the worktree. */
   commands: string[]

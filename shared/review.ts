@@ -23,8 +23,6 @@ export interface WorktreeStanding {
   branch: string
   /** The branch that a merge goes into by default. Null if the user must choose one. */
   target: string | null
-  /** Commits that the worktree started with and the target lacks. A merge brings them too. */
-  inheritedCommits: number
   /** Files and folders that git ignores, and so are in no commit. */
   ignored: string[]
   /** Treeline did not make it. Its work can be merged, but it is never removed. */

@@ -55,15 +55,13 @@ export function summaryOf(files: ChangedFile[]): WorkSummary | undefined {
 
 export async function worktreeStatus(git: Git, worktree: Worktree): Promise<WorktreeStanding> {
   const main = git.with({ cwd: worktree.mainCheckout })
-  const [target, inherited, ignored] = await Promise.all([
+  const [target, ignored] = await Promise.all([
     defaultTarget(main, worktree),
-    orUndefined(main('rev-list', '--count', `${targetRef(worktree)}..${worktree.landed ?? worktree.base}`)),
     listIgnored(git, '--exclude-standard', '--directory'),
   ])
   return {
     branch: worktree.branch,
     target,
-    inheritedCommits: Number(inherited ?? 0),
     ignored,
     isForeign: worktree.isForeign ?? false,
   }

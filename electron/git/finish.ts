@@ -58,10 +58,9 @@ export async function workFor(
   action: WorktreeOutcome['action'] | 'commit',
 ): Promise<Work> {
   const { path, isForeign, removed, outcome } = worktree
-  if (!(await isComplete(main, path))) {
-    if (!removed || !outcome) throw conflict('worktree.incomplete', { path })
+  if (removed && outcome)
     throw new TreelineError('conflict', joined([coded('worktree.gone', { path }), describeOutcome(outcome)]))
-  }
+  if (!(await isComplete(main, path))) throw conflict('worktree.incomplete', { path })
   if (isForeign && (action === 'keep' || action === 'discard')) throw conflict('worktree.notOurs')
   // A lock only guards against removal.
   if (!isForeign && action !== 'commit' && (await isLocked(path))) throw conflict('worktree.locked')

@@ -65,14 +65,15 @@ export async function mergeWork(
   await checkFastForward(main, { ...target, to: tree })
 
   if (squash) {
-    const isEmpty = tree === (await treeOf(main, from))
+    const parent = await squashedOnto(main, worktree.base, target)
+    const isEmpty = tree === (await treeOf(main, parent))
     const to = isEmpty
-      ? from
-      : await committer({ kind: 'commit', tree, parents: [from], message: message ?? title })
+      ? parent
+      : await committer({ kind: 'commit', tree, parents: [parent], message: message ?? title })
     const isWhole =
       !snapshot.merging?.length &&
       tree === (await treeOf(main, to)) &&
-      (await isAncestor(main, snapshot.head, from))
+      (await isAncestor(main, snapshot.head, parent))
     return { commit: plain, superseded: isWhole ? [] : [plain], merge: { ...target, to } }
   }
 
@@ -91,6 +92,12 @@ export async function mergeWork(
     message: message ?? `Merge branch '${worktree.branch}'`,
   })
   return { ...committed, merge: { ...target, to } }
+}
+
+/** Commits that the target has yet to pull stay as they are, or it would part from its remote. */
+async function squashedOnto(main: Git, base: string, { branch, from }: Target): Promise<string> {
+  const isBehind = base !== from && (await isAncestor(main, from, base))
+  return isBehind && (await isAncestor(main, base, `refs/remotes/origin/${branch}`)) ? base : from
 }
 
 async function checkHistory(main: Git, work: Work, { from }: Target, commit: string): Promise<void> {

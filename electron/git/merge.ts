@@ -37,6 +37,16 @@ export async function defaultTarget(main: Git, { target }: Worktree): Promise<st
   return (await main('branch', '--show-current')) || null
 }
 
+/** How many of the commits that the worktree started with the branch lacks, less those that it has yet to pull. */
+export async function inheritedCommits(
+  main: Git,
+  { landed, base }: Worktree,
+  branch: string,
+): Promise<number> {
+  const known = [`refs/heads/${branch}`, `refs/remotes/origin/${branch}`]
+  return Number(await main('rev-list', '--count', '--ignore-missing', landed ?? base, '--not', ...known))
+}
+
 /** The branch that a merge goes into, as it stands. By default it is the main checkout's. */
 export async function mergeTarget(main: Git, mainCheckout: string, wanted?: string): Promise<Target> {
   const current = await main('branch', '--show-current')

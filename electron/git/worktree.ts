@@ -77,7 +77,16 @@ export async function planWorktree(git: Git, { name, from, base }: WorktreeReque
     target: typeof base === 'object' ? await branchNamedBy(git, base.ref) : undefined,
     removed: true,
   }
+  // The session would take that branch over, and discarding its work would delete it.
+  const kept = !(await exists(path)) && (await commitAt(git, `refs/heads/${worktree.branch}`))
+  if (kept && !(await isAncestor(git, kept, worktree.base)))
+    throw invalid('worktree.branchKept', { branch: worktree.branch })
   return { worktree, cwd: join(path, relative(top, await realpath(from))) }
+}
+
+/** Its work was merged, kept or discarded. A folder that is there now belongs to a later session of the same name. */
+export function isPutAway({ removed, outcome }: Worktree): boolean {
+  return removed && outcome !== undefined
 }
 
 /** The branch that Treeline makes for a worktree, and the only one that it ever deletes. */

@@ -85,7 +85,7 @@ test('work starts from a base, and is squashed or merged into any branch, wherev
     target: 'release',
   })
   expect(await treeline.client.call('changes.list', { id: job.id })).toMatchObject({
-    worktree: { target: 'release', inheritedCommits: 0 },
+    worktree: { target: 'release' },
   })
   await merge(treeline, [job], { squash: true, message: 'Both' })
   expect(await sh(treeline, 'cd ../release; git log -2 --format=%s; ls one two; git status -s')).toBe(
@@ -132,4 +132,36 @@ test('a conflict that git lays on no file is a conflict all the same', async () 
   const job = await withWork(treeline, 'job', 'echo c > old/c')
   await sh(treeline, 'mkdir x y; git mv old/a x; git mv old/b y; git commit -qm Split')
   expect(await merge(treeline, [job])).toMatchObject([{ outcome: 'conflict' }])
+})
+
+test('a merge brings another branch’s commits only into a target that was named', async () => {
+  const treeline = await startTreeline()
+  await sh(
+    treeline,
+    'git branch release; touch later; git add .; git commit -qm Later; git switch -q release',
+  )
+  const job = await withWork(treeline, 'job', 'touch fix')
+  expect(await treeline.client.call('merges.defaults', { id: job.id })).toMatchObject({ inheritedCommits: 1 })
+  expect(await merge(treeline, [job])).toMatchObject([
+    { outcome: 'refused', detail: expect.stringContaining('that release lacks') },
+  ])
+  await merge(treeline, [job], { target: 'release' })
+  expect(await sh(treeline, 'ls')).toBe('fix\nlater')
+})
+
+test('a name that is used again gives the earlier session no hold on the new work, nor takes a kept branch', async () => {
+  const treeline = await startTreeline()
+  const first = await withWork(treeline, 'fix', 'touch first')
+  const outcome = await finish(treeline, first.id, 'merge')
+  const second = await withWork(treeline, 'fix', 'touch second')
+  expect(await treeline.client.call('changes.list', { id: first.id })).toEqual({ kind: 'removed', outcome })
+  expect(await finish(treeline, first.id, 'merge')).toEqual(outcome)
+  await expect(finish(treeline, first.id, 'discard')).rejects.toThrow('Merged into main')
+  expect(await sh(treeline, 'ls', second.cwd)).toBe('first\nsecond')
+
+  await finish(treeline, second.id, 'keep')
+  expect(await sh(treeline, 'ls')).toBe('first')
+  await expect(treeline.start('Again', { worktree: 'fix' })).rejects.toThrow(
+    'worktree-fix holds earlier work',
+  )
 })

@@ -6,7 +6,7 @@ import { heard, spawn } from '#testing/probes'
 import type { SandboxOptions } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { call, calls, say } from '../../electron/demo/script'
-import { bash, bypass, finish, sh } from '#testing/worktrees'
+import { bash, bypass, finish, merge, sh } from '#testing/worktrees'
 
 const WORK = { WORK: [bash('echo work > $(basename "$PWD").txt')] }
 
@@ -245,7 +245,8 @@ test('the next worktree has what was just merged or fetched, and each session of
     `git clone -q . ../remote; git remote add origin ../remote
     (cd ../remote; touch fetched.txt; git add .; git commit -qm Fetched); git fetch -q; git remote set-head origin main`,
   )
-  await finish(treeline, (await run('first')).id, 'merge')
+  await merge(treeline, [await run('first')], { squash: true })
+  expect(await sh(treeline, 'git log -2 --format=%s')).toBe('WORK\nFetched')
   await sh(treeline, 'git switch -qc feature')
   const second = await run('second')
   expect(await filesOf(second)).toBe('fetched.txt first.txt')

@@ -9,7 +9,7 @@ import type { DataFolder } from '../../client/data-folder'
 import { withSettingsSecrets } from '../../config/server-secrets'
 import { prepareDiscard, prepareKeep, prepareMerge, workFor, writeRefs } from '../../git/finish'
 import { withoutGitLocation, type Git } from '../../git/git'
-import { defaultTarget, mergeTarget, type Target } from '../../git/merge'
+import { defaultTarget, inheritedCommits, mergeTarget, type Target } from '../../git/merge'
 import { beginMerge, checkForMarkers, commitWork, mergeWork, plainCommit } from '../../git/merge-result'
 import type { Settlement } from '../../git/operations'
 import { deleteScratch } from '../../git/scratch'
@@ -91,6 +91,7 @@ export class Landing {
     return {
       branches,
       target,
+      inheritedCommits: target ? await inheritedCommits(main, worktree, target) : 0,
       message,
       commands,
       check: check?.command ?? null,
@@ -127,6 +128,9 @@ export class Landing {
       await occupants.requireNone(worktree)
       const work = await workFor(git, worktree, 'merge')
       const target = await mergeTarget(git, worktree.mainCheckout, wanted)
+      // No review showed them, and nobody chose this branch for them.
+      if (!wanted && (await inheritedCommits(git, worktree, target.branch)) > 0)
+        throw conflict('merge.bringsOthers', { branch: target.branch })
       wanted = target.branch
       if (target.checkout) await occupants.requireIdle(target.checkout, worktree)
       return { work, target }

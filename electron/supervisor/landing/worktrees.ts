@@ -1,4 +1,5 @@
 import { mkdir } from 'node:fs/promises'
+import { isDeepStrictEqual } from 'node:util'
 import type { Logger } from 'pino'
 import { codedOf, conflict } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
@@ -16,6 +17,7 @@ import { prepareCleanUp } from '../../git/finish'
 import { gitIn, type Git } from '../../git/git'
 import type { Operation, Settlement } from '../../git/operations'
 import {
+  isPutAway,
   ownBranch,
   planWorktree,
   type Placement,
@@ -115,10 +117,12 @@ export class Worktrees {
       await relink(main, worktree.path)
       await this.queue.settle(job)
     }
+    const isOnDisk = await isComplete(main, worktree.path)
+    const latest = this.ownerFor(id)?.worktree ?? worktree
     return {
       ...job,
-      isComplete: await isComplete(main, worktree.path),
-      worktree: this.ownerFor(id)?.worktree ?? worktree,
+      isComplete: isOnDisk && !isPutAway(latest),
+      worktree: latest,
       isBusy: wasBusy || this.queue.isBusy(worktree.path),
     }
   }
@@ -141,7 +145,8 @@ export class Worktrees {
     }
     // The folder that the session was started from may hold nothing that git tracks.
     await mkdir(this.#deps.store.agents.get(id).cwd, { recursive: true })
-    this.#update(found.worktree.path, () => ({ removed: false, outcome: undefined }))
+    const { path, outcome } = this.ownerFor(id)?.worktree ?? found.worktree
+    this.#update(path, () => ({ removed: false, outcome: undefined }), outcome)
     return this.ownerFor(id)?.worktree ?? found.worktree
   }
 
@@ -217,7 +222,11 @@ export class Worktrees {
   #record(operation: Operation, settlement: Settlement): void {
     const { path } = operation.worktree
     if (settlement === 'added')
-      this.#update(path, () => ({ removed: false, outcome: undefined, isForeign: undefined }))
+      this.#update(
+        path,
+        () => ({ removed: false, outcome: undefined, isForeign: undefined }),
+        operation.worktree.outcome,
+      )
     if (operation.kind !== 'remove') return
     const { outcome } = operation
     if (outcome && (settlement === 'merged' || settlement === 'removed')) this.#tell(path, outcome)
@@ -245,11 +254,17 @@ export class Worktrees {
     }
   }
 
-  #update(path: string, change: (worktree: Worktree) => Partial<Worktree>): void {
+  /** Passes over those whose work is put away, unless that was with the outcome `resumedAfter`. */
+  #update(
+    path: string,
+    change: (worktree: Worktree) => Partial<Worktree>,
+    resumedAfter?: WorktreeOutcome,
+  ): void {
     const { store } = this.#deps
     store.transaction(() => {
       for (const owner of store.worktrees.ownersOf(path))
-        store.worktrees.set(owner, { ...owner.worktree, ...change(owner.worktree) })
+        if (!isPutAway(owner.worktree) || isDeepStrictEqual(owner.worktree.outcome, resumedAfter))
+          store.worktrees.set(owner, { ...owner.worktree, ...change(owner.worktree) })
     })
   }
 }

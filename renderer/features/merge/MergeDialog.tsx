@@ -72,14 +72,6 @@ export function MergeDialog({ owner, worktree, commandCount, onClose, children }
         <fieldset className="merge-choices stack" disabled={isUnderWay}>
           <MergeFields form={form} isSingle />
         </fieldset>
-        {target === worktree.target && worktree.inheritedCommits > 0 && (
-          <p>
-            {t('The merge also brings {{count}} earlier commits that the worktree started with.', {
-              count: worktree.inheritedCommits,
-              one: 'The merge also brings 1 earlier commit that the worktree started with.',
-            })}
-          </p>
-        )}
         {children}
         <RunningCommands commands={commands} />
         {shown && <MergeStatus agentId={id} merge={shown} hidesCancel startsUnfolded onAsked={onClose} />}

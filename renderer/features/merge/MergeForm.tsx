@@ -55,6 +55,18 @@ export function submitLabel({ skipsCheck }: MergeForm, stopsCommands: boolean): 
   return skipsCheck ? t('Merge without the check') : t('Merge')
 }
 
+export function InheritedCommits({ defaults }: { defaults: MergeDefaults | undefined }): ReactNode {
+  if (!defaults?.inheritedCommits) return null
+  return (
+    <p className="toned" data-tone="warning">
+      {t('The merge also brings {{count}} earlier commits that the worktree started with.', {
+        count: defaults.inheritedCommits,
+        one: 'The merge also brings 1 earlier commit that the worktree started with.',
+      })}
+    </p>
+  )
+}
+
 export function MergeFields({ form, isSingle }: { form: MergeForm; isSingle: boolean }): ReactNode {
   const { defaults, fault, edits, edit, choices, reload, isOneTarget } = form
   const [isTrusting, setIsTrusting] = useState(false)
@@ -95,6 +107,7 @@ export function MergeFields({ form, isSingle }: { form: MergeForm; isSingle: boo
           />
         </div>
       )}
+      {defaults?.target === choices.target && <InheritedCommits defaults={defaults} />}
       {untrusted && (
         <div className="actions merge-note">
           <p className="toned" data-tone="warning">

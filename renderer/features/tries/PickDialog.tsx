@@ -7,6 +7,7 @@ import { Checkbox, ErrorText } from '../../ui/Field'
 import { rich, t } from '../../ui/language'
 import { supervisor } from '../../data/supervisor'
 import { useQuery } from '../../data/use-query'
+import { InheritedCommits } from '../merge/MergeForm'
 
 interface Props {
   chosen: ComparedTry
@@ -49,6 +50,7 @@ export function PickDialog({ chosen, tries, onPicked, onClose }: Props): ReactNo
       {defaults?.target && (
         <p>{rich('Its work is merged into {{branch}}.', { branch: <code>{defaults.target}</code> })}</p>
       )}
+      <InheritedCommits defaults={defaults} />
       {defaults?.check && (
         <p>
           {rich('{{command}} must pass on the result first.', { command: <code>{defaults.check}</code> })}

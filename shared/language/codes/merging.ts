@@ -1,11 +1,15 @@
 export const EN = {
   'worktree.badBase': 'The repository has no branch, tag or commit called "{{ref}}".',
+  'worktree.branchKept':
+    'The branch {{branch}} holds earlier work. Choose another name for the worktree. To build on that work, start from that branch.',
   'worktree.commandRuns': 'A background command is running in this worktree: {{commands}}. Stop it first.',
 
   // Refusals
   'merge.noMessage': 'The message is empty.',
   'merge.badText': 'A message or a check command takes up to 20,000 characters, and no NUL.',
   'merge.noBranch': 'The repository has no local branch called "{{branch}}".',
+  'merge.bringsOthers':
+    'The worktree started with commits that {{branch}} lacks, and the merge would bring them too. Name the branch to merge into.',
   'merge.intoItself': 'The worktree is on that branch itself.',
   'merge.targetInUse': 'An agent is working in {{folder}}, where that branch is checked out.',
   'merge.targetRebasing': 'A rebase of {{branch}} is under way. Finish or abort it first.',
@@ -54,11 +58,15 @@ export const EN = {
 
 export const KO: Record<keyof typeof EN, string> = {
   'worktree.badBase': '저장소에 “{{ref}}”(이)라는 브랜치, 태그 또는 커밋이 없습니다.',
+  'worktree.branchKept':
+    '{{branch}} 브랜치에 이전 작업이 있습니다. 워크트리에 다른 이름을 지정하세요. 그 작업을 이어 가려면 그 브랜치에서 시작하세요.',
   'worktree.commandRuns': '이 워크트리에서 백그라운드 명령이 실행 중입니다: {{commands}}. 먼저 중지하세요.',
 
   'merge.noMessage': '메시지가 비어 있습니다.',
   'merge.badText': '메시지와 검사 명령은 20,000자까지 쓸 수 있으며 NUL 문자는 넣을 수 없습니다.',
   'merge.noBranch': '저장소에 “{{branch}}”(이)라는 로컬 브랜치가 없습니다.',
+  'merge.bringsOthers':
+    '워크트리가 {{branch}}에 없는 커밋에서 시작되어 병합하면 그 커밋도 함께 들어갑니다. 병합할 브랜치를 지정하세요.',
   'merge.intoItself': '워크트리가 바로 그 브랜치에 있습니다.',
   'merge.targetInUse': '그 브랜치가 체크아웃된 {{folder}} 폴더에서 에이전트가 작업 중입니다.',
   'merge.targetRebasing': '{{branch}} 브랜치를 리베이스하는 중입니다. 먼저 끝내거나 중단하세요.',

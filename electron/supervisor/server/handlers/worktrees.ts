@@ -77,7 +77,7 @@ export async function checkoutOf(
     const { worktree, env } = found
     if (found.isComplete) return { top: worktree.path, git: worktrees.gitIn(worktree.path, env), worktree }
     if (found.isBusy) return { kind: 'pending' }
-    worktrees.recordChanges(worktree.path, [])
+    if (!worktree.removed) worktrees.recordChanges(worktree.path, [])
     return { kind: 'removed', outcome: worktree.outcome ?? null }
   }
   const folder = await resolveFolder(agent.cwd)
