@@ -5,7 +5,7 @@ import { conflict } from '#shared/errors'
 import { coded } from '#shared/language/coded'
 import { writeAtomicallyAsync } from '../platform/atomic-write'
 import { realPathOf } from './project'
-import { checkoutsOf, commitAt, GitError, orUndefined, type Git } from './git'
+import { checkoutsOf, commitAt, isAncestor, GitError, orUndefined, type Git } from './git'
 import { addProblem, copyIncluded, markSetupDue } from './setup'
 import { checkOutSubmodules } from './submodules'
 import {
@@ -60,12 +60,18 @@ export async function relink(main: Git, path: string): Promise<void> {
 
 /** Checks that the folder is free, since undoing an addition deletes whatever is there. */
 export async function prepareAddition(main: Git, worktree: Worktree): Promise<Addition> {
-  const { path, branch } = worktree
+  const { path, branch, base, removed, outcome, isForeign } = worktree
   const gitFolder = await gitFolderOf(path)
   const isHalfMade = gitFolder !== undefined && (await hasOurLock(gitFolder, path))
   if (!isHalfMade && (await exists(path)) && (await readdir(path)).length > 0)
     throw conflict('worktree.occupied', { path })
-  return { kind: 'add', worktree, createsBranch: !(await commitAt(main, `refs/heads/${branch}`)) }
+  const tip = await commitAt(main, `refs/heads/${branch}`)
+  if (!tip) return { kind: 'add', worktree, createsBranch: true }
+  if (tip === base || !removed || isForeign || outcome?.action === 'keep')
+    return { kind: 'add', worktree, createsBranch: false }
+  // Another session of the same name left it. Its work would be merged or discarded as this one's.
+  if (!(await isAncestor(main, tip, base))) throw conflict('worktree.branchKept', { branch })
+  return { kind: 'add', worktree, createsBranch: true }
 }
 
 /** Keeps the worktrees out of the main checkout's status without touching a file of the user's. */
@@ -81,7 +87,7 @@ export async function add(main: Git, { worktree, createsBranch }: Addition): Pro
   await deleteWorktree(main, path)
   // Detached if the branch is in use, since two checkouts of one branch would undo each other's commits.
   const isTaken = !createsBranch && (await checkoutsOf(main, branch)).length > 0
-  const start = createsBranch ? ['-b', branch, path, base] : [...(isTaken ? ['--detach'] : []), path, branch]
+  const start = createsBranch ? ['-B', branch, path, base] : [...(isTaken ? ['--detach'] : []), path, branch]
   try {
     await main('worktree', 'add', '--quiet', '--lock', '--reason', lockReason(path), ...start)
   } catch (error) {

@@ -65,7 +65,7 @@ export async function mergeWork(
   await checkFastForward(main, { ...target, to: tree })
 
   if (squash) {
-    const parent = await squashedOnto(main, worktree.base, target)
+    const parent = await squashedOnto(main, target, worktree.base, plain)
     const isEmpty = tree === (await treeOf(main, parent))
     const to = isEmpty
       ? parent
@@ -95,9 +95,16 @@ export async function mergeWork(
 }
 
 /** Commits that the target has yet to pull stay as they are, or it would part from its remote. */
-async function squashedOnto(main: Git, base: string, { branch, from }: Target): Promise<string> {
+async function squashedOnto(
+  main: Git,
+  { branch, from }: Target,
+  base: string,
+  work: string,
+): Promise<string> {
   const isBehind = base !== from && (await isAncestor(main, from, base))
-  return isBehind && (await isAncestor(main, base, `refs/remotes/origin/${branch}`)) ? base : from
+  const isUpstream = isBehind && (await isAncestor(main, base, `refs/remotes/origin/${branch}`))
+  // A session that joined an older worktree lacks its own base, and would revert it.
+  return isUpstream && (await isAncestor(main, base, work)) ? base : from
 }
 
 async function checkHistory(main: Git, work: Work, { from }: Target, commit: string): Promise<void> {

@@ -43,8 +43,13 @@ export async function inheritedCommits(
   { landed, base }: Worktree,
   branch: string,
 ): Promise<number> {
-  const known = [`refs/heads/${branch}`, `refs/remotes/origin/${branch}`]
-  return Number(await main('rev-list', '--count', '--ignore-missing', landed ?? base, '--not', ...known))
+  const range = [`refs/heads/${branch}...${landed ?? base}`, `^refs/remotes/origin/${branch}`]
+  // After `git pull --rebase` the branch has the same changes in other commits.
+  return Number(
+    (await orUndefined(
+      main('rev-list', '--count', '--cherry-pick', '--right-only', '--ignore-missing', ...range),
+    )) ?? 0,
+  )
 }
 
 /** The branch that a merge goes into, as it stands. By default it is the main checkout's. */

@@ -77,10 +77,6 @@ export async function planWorktree(git: Git, { name, from, base }: WorktreeReque
     target: typeof base === 'object' ? await branchNamedBy(git, base.ref) : undefined,
     removed: true,
   }
-  // The session would take that branch over, and discarding its work would delete it.
-  const kept = !(await exists(path)) && (await commitAt(git, `refs/heads/${worktree.branch}`))
-  if (kept && !(await isAncestor(git, kept, worktree.base)))
-    throw invalid('worktree.branchKept', { branch: worktree.branch })
   return { worktree, cwd: join(path, relative(top, await realpath(from))) }
 }
 

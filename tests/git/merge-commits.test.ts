@@ -161,7 +161,22 @@ test('a name that is used again gives the earlier session no hold on the new wor
 
   await finish(treeline, second.id, 'keep')
   expect(await sh(treeline, 'ls')).toBe('first')
-  await expect(treeline.start('Again', { worktree: 'fix' })).rejects.toThrow(
-    'worktree-fix holds earlier work',
-  )
+  await treeline.client.call('agents.send', { id: first.id, text: 'Go on' })
+  for (const session of [await treeline.settled(first.id), await treeline.run('Again', { worktree: 'fix' })])
+    expect(session).toMatchObject({ state: 'failed', result: expect.stringContaining('holds other work') })
+
+  await sh(treeline, 'git merge -q worktree-fix; touch later; git add .; git commit -qm Later')
+  expect(await sh(treeline, 'ls', (await withWork(treeline, 'fix', 'true')).cwd)).toBe('first\nlater\nsecond')
+})
+
+test('a squash reverts nothing that was fetched, and a rebased main refuses no merge', async () => {
+  const treeline = await startTreeline()
+  await sh(treeline, 'git clone -q . ../remote; git remote add origin ../remote')
+  await withWork(treeline, 'shared', 'touch one')
+  await sh(treeline, '(cd ../remote; touch theirs; git add .; git commit -qm Theirs); git fetch -q')
+  await merge(treeline, [await withWork(treeline, 'shared', 'touch two')], { squash: true })
+  const job = await withWork(treeline, 'job', 'touch three')
+  await sh(treeline, 'git pull -q --rebase origin main')
+  await merge(treeline, [job], { squash: true })
+  expect(await sh(treeline, 'ls')).toBe('one\ntheirs\nthree\ntwo')
 })

@@ -107,7 +107,7 @@ export function MergeFields({ form, isSingle }: { form: MergeForm; isSingle: boo
           />
         </div>
       )}
-      {defaults?.target === choices.target && <InheritedCommits defaults={defaults} />}
+      {isSingle && defaults?.target === choices.target && <InheritedCommits defaults={defaults} />}
       {untrusted && (
         <div className="actions merge-note">
           <p className="toned" data-tone="warning">

@@ -16,7 +16,14 @@ import { useOverview } from '../../data/overview/store'
 import { supervisor } from '../../data/supervisor'
 import { useQuery } from '../../data/use-query'
 import { clearChecked } from './checked'
-import { MergeFields, RunningCommands, submitLabel, useMergeForm } from '../merge/MergeForm'
+import {
+  InheritedCommits,
+  MergeFields,
+  RunningCommands,
+  submitLabel,
+  useMergeForm,
+  type MergeForm,
+} from '../merge/MergeForm'
 import { WorkName } from '../merge/MergeQueueDialog'
 
 function commandsBelow(overview: IndexedOverview, id: AgentId): number {
@@ -76,28 +83,22 @@ export function MergeSeveralDialog({ agentIds }: { agentIds: AgentId[] }): React
       </p>
       <ol className="merge-list" aria-label={t('Order of merging')}>
         {ids.map((id, index) => (
-          <li key={id}>
-            <div className="row merge-order">
-              <span className="muted numeric">{index + 1}</span>
-              <WorkName id={id} />
-              {!isOneTarget && !form.choices.target && <TargetOf id={id} />}
-              <ToolbarButton
-                repeatable
-                icon={ArrowUp}
-                label={t('Merge earlier')}
-                pending={index === 0}
-                onClick={() => move(id, index - 1)}
-              />
-              <ToolbarButton
-                repeatable
-                icon={ArrowDown}
-                label={t('Merge later')}
-                pending={index === ids.length - 1}
-                onClick={() => move(id, index + 1)}
-              />
-            </div>
-            <CommandsOf id={id} />
-          </li>
+          <Entry key={id} id={id} number={index + 1} form={form}>
+            <ToolbarButton
+              repeatable
+              icon={ArrowUp}
+              label={t('Merge earlier')}
+              pending={index === 0}
+              onClick={() => move(id, index - 1)}
+            />
+            <ToolbarButton
+              repeatable
+              icon={ArrowDown}
+              label={t('Merge later')}
+              pending={index === ids.length - 1}
+              onClick={() => move(id, index + 1)}
+            />
+          </Entry>
         ))}
       </ol>
       <MergeFields form={form} isSingle={false} />
@@ -107,13 +108,29 @@ export function MergeSeveralDialog({ agentIds }: { agentIds: AgentId[] }): React
   )
 }
 
-function TargetOf({ id }: { id: AgentId }): ReactNode {
-  const target = useQuery('merges.defaults', { id }).result?.target
-  return target && <span className="muted truncate">{t('into {{target}}', { target })}</span>
+interface EntryProps {
+  id: AgentId
+  number: number
+  form: MergeForm
+  children: ReactNode
 }
 
-function CommandsOf({ id }: { id: AgentId }): ReactNode {
-  const count = useOverview((overview) => commandsBelow(overview, id))
-  const { result } = useQuery('merges.defaults', count > 0 ? { id } : null, count)
-  return <RunningCommands commands={result?.commands ?? []} />
+function Entry({ id, number, form: { choices, isOneTarget }, children }: EntryProps): ReactNode {
+  const commandCount = useOverview((overview) => commandsBelow(overview, id))
+  const { result: defaults } = useQuery('merges.defaults', { id }, commandCount)
+  const target = choices.target ?? defaults?.target
+  return (
+    <li>
+      <div className="row merge-order">
+        <span className="muted numeric">{number}</span>
+        <WorkName id={id} />
+        {!isOneTarget && !choices.target && target && (
+          <span className="muted truncate">{t('into {{target}}', { target })}</span>
+        )}
+        {children}
+      </div>
+      <RunningCommands commands={defaults?.commands ?? []} />
+      {target === defaults?.target && <InheritedCommits defaults={defaults} />}
+    </li>
+  )
 }

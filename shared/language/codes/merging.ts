@@ -1,7 +1,7 @@
 export const EN = {
   'worktree.badBase': 'The repository has no branch, tag or commit called "{{ref}}".',
   'worktree.branchKept':
-    'The branch {{branch}} holds earlier work. Choose another name for the worktree. To build on that work, start from that branch.',
+    'The branch {{branch}} holds other work. Rename that branch, or give the worktree another name.',
   'worktree.commandRuns': 'A background command is running in this worktree: {{commands}}. Stop it first.',
 
   // Refusals
@@ -59,7 +59,7 @@ export const EN = {
 export const KO: Record<keyof typeof EN, string> = {
   'worktree.badBase': '저장소에 “{{ref}}”(이)라는 브랜치, 태그 또는 커밋이 없습니다.',
   'worktree.branchKept':
-    '{{branch}} 브랜치에 이전 작업이 있습니다. 워크트리에 다른 이름을 지정하세요. 그 작업을 이어 가려면 그 브랜치에서 시작하세요.',
+    '{{branch}} 브랜치에 다른 작업이 있습니다. 그 브랜치의 이름을 바꾸거나 워크트리에 다른 이름을 지정하세요.',
   'worktree.commandRuns': '이 워크트리에서 백그라운드 명령이 실행 중입니다: {{commands}}. 먼저 중지하세요.',
 
   'merge.noMessage': '메시지가 비어 있습니다.',
