@@ -70,6 +70,29 @@ test('a file that the user added between turns comes back after the agent ignore
   expect(fileIn(treeline, 'config.json')).toBe('mine\n')
 })
 
+test('an ignored file that its folder once held is deleted or brought back, as each checkpoint had it', async () => {
+  const drop = bash('echo .env > .gitignore; rm .env')
+  const treeline = await startTreeline({ scenes: { GO: [drop, say('Dropped.'), write('.env')] } })
+  await sh(treeline, 'echo mine > .env; chmod 600 .env')
+  const { id } = await treeline.run('GO', bypass)
+  await send(treeline, id, 'Write it')
+  const [first, second] = await checkpointsOf(treeline, id)
+  await rewind(treeline, id, second!.id)
+  expect(await sh(treeline, 'ls -A')).toBe('.git\n.gitignore')
+  await rewind(treeline, id, first!.id)
+  expect(await sh(treeline, 'ls -A; cat .env; stat -c %a .env')).toBe('.env\n.git\nmine\n600')
+})
+
+test('a merged session cannot rewind the next worktree of its name', async () => {
+  const treeline = await startTreeline({ scenes: { GO: [write('first')] } })
+  const { id } = await treeline.run('GO', { ...bypass, worktree: 'fix' })
+  await finish(treeline, id, 'merge')
+  const next = await treeline.run('Next', { worktree: 'fix' })
+  const [start] = await checkpointsOf(treeline, id)
+  await expect(rewind(treeline, id, start!.id)).rejects.toMatchObject({ code: 'conflict' })
+  expect(await sh(treeline, 'ls', next.cwd)).toBe('first')
+})
+
 test("a subagent's worktree is rewound, is kept for the undo, and is passed over once it is merged", async () => {
   const treeline = await startTreeline({
     files: { 'a.txt': 'a\n' },

@@ -1,6 +1,7 @@
 import { readFile, readlink } from 'node:fs/promises'
-import { basename } from 'node:path'
+import { basename, relative } from 'node:path'
 import type { Environment } from '#shared/session-options'
+import { isAmong } from '../paths'
 import { blobId, MAX_FILE_MEGABYTES, plumb, toRaw } from './plumbing'
 import { LINK, PROGRAM, statsOf } from './restore'
 import { EMPTY_TREE, type Notes, type Snapshot, type Vault } from './vault'
@@ -36,10 +37,29 @@ export class FileReader {
 
       await vault.makeRepository()
       if (bytes) await vault.write(bytes, env)
-      const place = vault.placeFor(vault.path, vault.path, env)
-      const tree = bytes ? (await plumb(place, ['mktree', '-z'], { input: entry })).trim() : EMPTY_TREE
-      this.#last = { key, snapshot: { tree, notes: await vault.writeNotes(notes), isOfFile: true } }
+      this.#last = { key, snapshot: await this.#store(entry, notes, env) }
       return this.#last.snapshot
     })
+  }
+
+  /** The file as a snapshot of its folder has it. Undefined if that left it out. */
+  within(whole: Snapshot, folder: string, env: Environment): Promise<Snapshot | undefined> {
+    const vault = this.#vault
+    return vault.adding(async () => {
+      const [path, name] = [relative(folder, this.#file), toRaw(basename(this.#file))]
+      const { leftOut, modes } = await vault.notesOf(whole)
+      const [version] = /^\d+ blob \w+/.exec(await vault.entryOf(whole, path, env)) ?? []
+      if (!version && isAmong(new Set(leftOut), toRaw(path))) return undefined
+      const mode = new Map(modes).get(toRaw(path))
+      const notes: Notes = { leftOut: [], tooLarge: [], modes: mode === undefined ? [] : [[name, mode]] }
+      return this.#store(version ? `${version}\t${name}\0` : '', notes, env)
+    })
+  }
+
+  async #store(entry: string, notes: Notes, env: Environment): Promise<Snapshot> {
+    const vault = this.#vault
+    const place = vault.placeFor(vault.path, vault.path, env)
+    const tree = entry ? (await plumb(place, ['mktree', '-z'], { input: entry })).trim() : EMPTY_TREE
+    return { tree, notes: await vault.writeNotes(notes), isOfFile: true }
   }
 }

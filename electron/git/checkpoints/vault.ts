@@ -121,8 +121,13 @@ export class Vault {
     return JSON.parse(await readFile(join(this.path, 'notes', notes), 'utf8')) as Notes
   }
 
-  async has({ tree }: Snapshot, path: string, env: Environment): Promise<boolean> {
-    return (await plumb(this.#place(env), ['--literal-pathspecs', 'ls-tree', tree, '--', path])) !== ''
+  /** The path's line in the snapshot's tree, or nothing. */
+  entryOf({ tree }: Snapshot, path: string, env: Environment): Promise<string> {
+    return plumb(this.#place(env), ['--literal-pathspecs', 'ls-tree', tree, '--', path])
+  }
+
+  async has(snapshot: Snapshot, path: string, env: Environment): Promise<boolean> {
+    return (await this.entryOf(snapshot, path, env)) !== ''
   }
 
   async differences(from: string, to: string, env: Environment): Promise<Difference[]> {

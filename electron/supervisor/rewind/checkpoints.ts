@@ -11,9 +11,9 @@ import type { DataFolder } from '../../client/data-folder'
 import { FileReader } from '../../git/checkpoints/file-reader'
 import { FolderReader } from '../../git/checkpoints/folder-reader'
 import { sha1 } from '../../git/checkpoints/plumbing'
-import { Vault, type Snapshot } from '../../git/checkpoints/vault'
+import { EMPTY_TREE, Vault, type Snapshot } from '../../git/checkpoints/vault'
 import { realPathOf } from '../../git/project'
-import { exists } from '../../git/worktree'
+import { exists, isPutAway } from '../../git/worktree'
 import { isWithin } from '../../platform/paths'
 import type { Reach } from '../../runtimes/host'
 import type { Run } from '../agents/runs'
@@ -133,22 +133,44 @@ export class Checkpoints {
       const [path, data] = await Promise.all([realPathOf(file), realPathOf(dataFolder.root)])
       const coverage = this.coverageOf(sessionId)
       if (isWithin(path, data)) return
-      if (!(await isKept(coverage, read(), path)) || (await this.#isNewAndIgnored(sessionId, coverage, path)))
-        await add({ ...coverage, files: [path] }, path)
+      if ((await isKept(coverage, read(), path)) && !(await this.#isNewAndIgnored(coverage, read(), path)))
+        return
+      await this.#takeOverPast(sessionId, coverage, path)
+      await add({ ...coverage, files: [path] }, path)
     })
   }
 
   /** A folder's snapshot names only the ignored files that exist, and will never hold this one. */
-  async #isNewAndIgnored(sessionId: SessionId, coverage: Coverage, file: string): Promise<boolean> {
+  async #isNewAndIgnored(coverage: Coverage, states: FolderState[], file: string): Promise<boolean> {
     const folder = areaOf(coverage, file)
     const reader = folder && this.#readerOf(coverage, folder)
     if (!folder || !(reader instanceof FolderReader) || (await exists(file))) return false
     if (!(await reader.ignores(file, coverage.env))) return false
-    // It may have been tracked, or not yet ignored, and its folder must then bring it back.
-    const states = this.#deps.store.checkpoints.states(sessionId, folder)
-    for (const snapshot of new Map(states.map(({ snapshot }) => [snapshot?.tree, snapshot])).values())
-      if (snapshot && (await coverage.vault.has(snapshot, relative(folder, file), coverage.env))) return false
-    return true
+    // A folder goes on holding a file until a snapshot finds it gone.
+    const last = states.findLast((state) => state.folder === folder)?.snapshot
+    return !(last && (await coverage.vault.has(last, relative(folder, file), coverage.env)))
+  }
+
+  /** If its folder once held the file, it starts with what the folder's snapshots knew of it. */
+  async #takeOverPast(sessionId: SessionId, coverage: Coverage, file: string): Promise<void> {
+    const { store } = this.#deps
+    const folder = areaOf(coverage, file)
+    if (!folder || folder === file) return
+    const states = store.checkpoints.states(sessionId, folder)
+    const reader = new FileReader(coverage.vault, file)
+    const versions = new Map<string, Snapshot | undefined>()
+    const past: FolderState[] = []
+    for (const { momentId, snapshot: whole } of states) {
+      if (!whole) continue
+      const key = whole.tree + whole.notes
+      if (!versions.has(key)) versions.set(key, await reader.within(whole, folder, coverage.env))
+      const snapshot = versions.get(key)
+      if (snapshot) past.push({ momentId, folder: file, snapshot, fault: null })
+    }
+    if (past.every(({ snapshot }) => snapshot?.tree === EMPTY_TREE)) return
+    store.transaction(() => {
+      for (const state of past) store.checkpoints.addState(basename(coverage.vault.path), state)
+    })
   }
 
   async #awaitTurn({ agent, signal }: Run, work: () => Promise<void> | undefined): Promise<void> {
@@ -235,6 +257,8 @@ export class Checkpoints {
 
   /** An area as it is now. Unless that is stored, it lasts only until a session of the project is deleted. */
   async stateOf(coverage: Coverage, area: string): Promise<Pick<FolderState, 'snapshot' | 'fault'>> {
+    if (coverage.putAway && isWithin(area, coverage.putAway))
+      return { snapshot: null, fault: coded('checkpoint.noFolder') }
     try {
       return { snapshot: await this.#readerOf(coverage, area).snapshot(coverage.env), fault: null }
     } catch (error) {
@@ -260,7 +284,8 @@ export class Checkpoints {
   coverageOf(sessionId: SessionId): Coverage {
     const { store, environments } = this.#deps
     const session = store.sessions.get(sessionId)
-    const given = [...new Set([store.agents.get(session.leadId).cwd, ...(session.options.addDirs ?? [])])]
+    const lead = store.agents.get(session.leadId)
+    const given = [...new Set([lead.cwd, ...(session.options.addDirs ?? [])])]
     const folders = given.filter((each, index) => !given.slice(0, index).some((other) => holds(other, each)))
     const later = store.checkpoints.areas(sessionId).filter(({ path }) => !folders.includes(path))
     const agents = later.length > 0 ? store.agents.inSession(sessionId) : []
@@ -268,7 +293,9 @@ export class Checkpoints {
     const files: string[] = []
     for (const { path, isFile } of later)
       if (!gone.some((worktree) => isWithin(path, worktree))) (isFile ? files : folders).push(path)
-    return { vault: this.#vault(this.#vaultNameOf(sessionId)), folders, files, env: environments.of(session) }
+    const putAway = lead.worktree && isPutAway(lead.worktree) ? lead.worktree.path : undefined
+    const vault = this.#vault(this.#vaultNameOf(sessionId))
+    return { vault, folders, files, putAway, env: environments.of(session) }
   }
 
   /** Runs work on a session's folders after what has already been asked for. */

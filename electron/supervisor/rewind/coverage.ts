@@ -12,6 +12,8 @@ export interface Coverage {
   /** The lead's first, and the others in the order in which they came to be covered. */
   folders: string[]
   files: string[]
+  /** The lead's worktree, if its work is put away. What is there now is another session's. */
+  putAway?: string
   env: Environment
 }
 

@@ -52,7 +52,7 @@ export class OwnChanges {
     const [start] = this.#store.checkpoints.moments(id)
     if (!start) return undefined
     const sources = { store: this.#store, reports: this.#reports }
-    const { own, skipped } = await planRewind(sources, coverage, start, folder, {
+    const { own, skipped } = await planRewind(sources, { ...coverage, files: [] }, start, folder, {
       snapshot: now,
       fault: null,
     })
