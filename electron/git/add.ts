@@ -60,17 +60,18 @@ export async function relink(main: Git, path: string): Promise<void> {
 
 /** Checks that the folder is free, since undoing an addition deletes whatever is there. */
 export async function prepareAddition(main: Git, worktree: Worktree): Promise<Addition> {
-  const { path, branch, base, removed, outcome, isForeign } = worktree
+  const { path, branch, base, removed, outcome, isForeign, hasLostBranch } = worktree
   const gitFolder = await gitFolderOf(path)
   const isHalfMade = gitFolder !== undefined && (await hasOurLock(gitFolder, path))
   if (!isHalfMade && (await exists(path)) && (await readdir(path)).length > 0)
     throw conflict('worktree.occupied', { path })
   const tip = await commitAt(main, `refs/heads/${branch}`)
   if (!tip) return { kind: 'add', worktree, createsBranch: true }
-  if (tip === base || !removed || isForeign || outcome?.action === 'keep')
+  if (tip === base || !removed || isForeign || (outcome?.action === 'keep' && !hasLostBranch))
     return { kind: 'add', worktree, createsBranch: false }
   // Another session of the same name left it. Its work would be merged or discarded as this one's.
-  if (!(await isAncestor(main, tip, base))) throw conflict('worktree.branchKept', { branch })
+  if (!(await isAncestor(main, tip, base)) || (await checkoutsOf(main, branch)).length > 0)
+    throw conflict('worktree.branchKept', { branch })
   return { kind: 'add', worktree, createsBranch: true }
 }
 

@@ -60,7 +60,7 @@ export async function workFor(
   const { path, isForeign, removed, outcome } = worktree
   if (removed && outcome)
     throw new TreelineError('conflict', joined([coded('worktree.gone', { path }), describeOutcome(outcome)]))
-  if (!(await isComplete(main, path))) throw conflict('worktree.incomplete', { path })
+  if (removed || !(await isComplete(main, path))) throw conflict('worktree.incomplete', { path })
   if (isForeign && (action === 'keep' || action === 'discard')) throw conflict('worktree.notOurs')
   // A lock only guards against removal.
   if (!isForeign && action !== 'commit' && (await isLocked(path))) throw conflict('worktree.locked')

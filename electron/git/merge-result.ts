@@ -2,7 +2,14 @@ import { conflict } from '#shared/errors'
 import { firstFew } from '#shared/language/coded'
 import { treeOf, WITHOUT_HOOKS, type Committer } from './commit'
 import { entries, isAncestor, orUndefined, type Git } from './git'
-import { checkFastForward, mergeTrees, unmergedIn, type FastForward, type Target } from './merge'
+import {
+  checkFastForward,
+  hasChangesOf,
+  mergeTrees,
+  unmergedIn,
+  type FastForward,
+  type Target,
+} from './merge'
 import { copiedFiles } from './setup'
 import { AS_TREELINE, commitFiles, type Work } from './snapshot'
 import { ownBranch } from './worktree'
@@ -65,7 +72,7 @@ export async function mergeWork(
   await checkFastForward(main, { ...target, to: tree })
 
   if (squash) {
-    const parent = await squashedOnto(main, target, worktree.base, plain)
+    const parent = await squashedOnto(main, target, worktree.base, plain, committer)
     const isEmpty = tree === (await treeOf(main, parent))
     const to = isEmpty
       ? parent
@@ -97,14 +104,21 @@ export async function mergeWork(
 /** Commits that the target has yet to pull stay as they are, or it would part from its remote. */
 async function squashedOnto(
   main: Git,
-  { branch, from }: Target,
+  target: Target,
   base: string,
   work: string,
+  committer: Committer,
 ): Promise<string> {
-  const isBehind = base !== from && (await isAncestor(main, from, base))
-  const isUpstream = isBehind && (await isAncestor(main, base, `refs/remotes/origin/${branch}`))
+  const { branch, from } = target
+  const isUnpulled =
+    !(await isAncestor(main, base, from)) && (await isAncestor(main, base, `refs/remotes/origin/${branch}`))
   // A session that joined an older worktree lacks its own base, and would revert it.
-  return isUpstream && (await isAncestor(main, base, work)) ? base : from
+  if (!isUnpulled || !(await isAncestor(main, base, work))) return from
+  if (await isAncestor(main, from, base)) return base
+  if (await hasChangesOf(main, from, base)) return from
+  // In a commit apart from the work, since `git pull --rebase` drops a merge with all that is in it.
+  const tree = await mergedTree(main, target, base)
+  return committer({ kind: 'merge', tree, parents: [from, base], message: `Merge origin/${branch}` })
 }
 
 async function checkHistory(main: Git, work: Work, { from }: Target, commit: string): Promise<void> {

@@ -2,6 +2,7 @@ import { lstat, readdir, readFile, realpath, rm, rmdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { conflict } from '#shared/errors'
 import { firstFew } from '#shared/language/coded'
+import { treeOf } from './commit'
 import { checkoutsOf, commitAt, entries, GitError, runWithStdin, isBare, orUndefined, type Git } from './git'
 import { withScratchIndex } from './snapshot'
 import { GITLINK } from './submodules'
@@ -43,13 +44,21 @@ export async function inheritedCommits(
   { landed, base }: Worktree,
   branch: string,
 ): Promise<number> {
-  const range = [`refs/heads/${branch}...${landed ?? base}`, `^refs/remotes/origin/${branch}`]
-  // After `git pull --rebase` the branch has the same changes in other commits.
-  return Number(
+  const [tip, start] = [`refs/heads/${branch}`, landed ?? base]
+  const range = [`${tip}...${start}`, `^refs/remotes/origin/${branch}`]
+  // After a rebase the branch has the same changes in other commits, and after a squash in one.
+  const count = Number(
     (await orUndefined(
       main('rev-list', '--count', '--cherry-pick', '--right-only', '--ignore-missing', ...range),
     )) ?? 0,
   )
+  return count > 0 && !(await hasChangesOf(main, tip, start)) ? count : 0
+}
+
+/** Whether merging `other` into the commit would change no file. */
+export async function hasChangesOf(git: Git, commit: string, other: string): Promise<boolean> {
+  const merged = await orUndefined(mergeTrees(git, commit, other))
+  return merged?.isClean === true && merged.tree === (await treeOf(git, commit))
 }
 
 /** The branch that a merge goes into, as it stands. By default it is the main checkout's. */

@@ -16,6 +16,8 @@ import {
 } from './git'
 
 export interface Worktree {
+  /** Tells it from earlier and later worktrees of the same name. */
+  id?: string
   path: string
   branch: string
   /** In a bare repository, the folder that the session was started from. */
@@ -32,6 +34,8 @@ export interface Worktree {
   isForeign?: true
   /** What became of its work, if the user had it removed. */
   outcome?: WorktreeOutcome
+  /** Since then, a later worktree of the same name has taken over its branch. */
+  hasLostBranch?: true
   /** Its last commit that a merged pull request took. Only what came later is still to review. */
   landed?: string
   /** The work that it held when it was last looked at. */
@@ -69,6 +73,7 @@ export async function planWorktree(git: Git, { name, from, base }: WorktreeReque
   const mainCheckout = project.root === top ? project.trustFolder : top
   const path = join(mainCheckout, '.claude', 'worktrees', name)
   const worktree: Worktree = {
+    id: randomUUID(),
     path,
     branch: ownBranch(path),
     mainCheckout,

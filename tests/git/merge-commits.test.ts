@@ -1,6 +1,14 @@
 import { expect, test } from 'vitest'
+import type { TestTreeline } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { finish, merge, sh, stateOf, withWork } from '#testing/worktrees'
+
+const failure = (text: string) => ({ state: 'failed', result: expect.stringContaining(text) })
+
+async function resume(treeline: TestTreeline, id: string) {
+  await treeline.client.call('agents.send', { id, text: 'Go on' })
+  return treeline.settled(id)
+}
 
 test("the main checkout's hooks and signing apply to a merge, and block neither Keep nor Discard", async () => {
   const treeline = await startTreeline({
@@ -157,16 +165,48 @@ test('a name that is used again gives the earlier session no hold on the new wor
   expect(await treeline.client.call('changes.list', { id: first.id })).toEqual({ kind: 'removed', outcome })
   expect(await finish(treeline, first.id, 'merge')).toEqual(outcome)
   await expect(finish(treeline, first.id, 'discard')).rejects.toThrow('Merged into main')
+  expect(await resume(treeline, first.id)).toMatchObject(failure('Other work is now in the worktree fix'))
   expect(await sh(treeline, 'ls', second.cwd)).toBe('first\nsecond')
 
   await finish(treeline, second.id, 'keep')
   expect(await sh(treeline, 'ls')).toBe('first')
-  await treeline.client.call('agents.send', { id: first.id, text: 'Go on' })
-  for (const session of [await treeline.settled(first.id), await treeline.run('Again', { worktree: 'fix' })])
-    expect(session).toMatchObject({ state: 'failed', result: expect.stringContaining('holds other work') })
+  const refused = await treeline.run('Again', { worktree: 'fix' })
+  for (const session of [refused, await resume(treeline, first.id)])
+    expect(session).toMatchObject(failure('holds other work'))
+  await resume(treeline, second.id)
+  await expect(finish(treeline, refused.id, 'discard')).rejects.toMatchObject({ code: 'conflict' })
+  await finish(treeline, second.id, 'keep')
 
   await sh(treeline, 'git merge -q worktree-fix; touch later; git add .; git commit -qm Later')
-  expect(await sh(treeline, 'ls', (await withWork(treeline, 'fix', 'true')).cwd)).toBe('first\nlater\nsecond')
+  const third = await withWork(treeline, 'fix', 'touch third')
+  expect(await sh(treeline, 'ls', third.cwd)).toBe('first\nlater\nsecond\nthird')
+  await finish(treeline, third.id, 'keep')
+  expect(await resume(treeline, second.id)).toMatchObject(failure('holds other work'))
+  await resume(treeline, third.id)
+  await expect(finish(treeline, second.id, 'merge')).rejects.toThrow('worktree-fix')
+  expect(await sh(treeline, 'ls')).toBe('first\nlater\nsecond')
+})
+
+test('stacked work is squashed in order, and fetched commits stay apart where the target has its own', async () => {
+  const treeline = await startTreeline()
+  await sh(treeline, 'git clone -q . ../remote; git remote add origin ../remote')
+  await sh(treeline, '(cd ../remote; echo 1 > theirs; git add .; git commit -qm Theirs); git fetch -q')
+  const below = await withWork(
+    treeline,
+    'a',
+    'for n in 1 2; do touch a$n; git add .; git commit -qm $n; done',
+  )
+  const above = await withWork(treeline, 'b', 'touch b', { base: 'worktree-a' })
+  await sh(treeline, 'touch mine; git add .; git commit -qm Mine')
+  expect(await merge(treeline, [below, above], { squash: true })).toMatchObject([
+    { outcome: 'merged' },
+    { outcome: 'merged' },
+  ])
+  await sh(
+    treeline,
+    '(cd ../remote; echo 2 > theirs; git commit -qam Again); git pull -q --rebase origin main',
+  )
+  expect(await sh(treeline, 'git log --format= --name-only origin/main..')).toBe('b\na1\na2\nmine')
 })
 
 test('a squash reverts nothing that was fetched, and a rebased main refuses no merge', async () => {

@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto'
 import { mkdir } from 'node:fs/promises'
-import { isDeepStrictEqual } from 'node:util'
+import { basename } from 'node:path'
 import type { Logger } from 'pino'
 import { codedOf, conflict } from '#shared/errors'
 import type { AgentId, SessionId } from '#shared/ids'
@@ -32,6 +33,8 @@ import { TerminalGuard } from './terminal-guard'
 
 /** Short, since the end of a turn waits for the summary. If it times out, the window asks again. */
 const SUMMARY_TIMEOUT_MS = 10_000
+
+const IN_USE: Partial<Worktree> = { removed: false, outcome: undefined, hasLostBranch: undefined }
 
 interface Dependencies {
   store: Store
@@ -121,7 +124,7 @@ export class Worktrees {
     const latest = this.ownerFor(id)?.worktree ?? worktree
     return {
       ...job,
-      isComplete: isOnDisk && !isPutAway(latest),
+      isComplete: isOnDisk && !latest.removed,
       worktree: latest,
       isBusy: wasBusy || this.queue.isBusy(worktree.path),
     }
@@ -138,6 +141,8 @@ export class Worktrees {
           // Read again here, since a merge ahead in the queue may have moved its base.
           const worktree = this.ownerFor(id)?.worktree ?? found.worktree
           if (!(await isComplete(git, worktree.path))) await perform(await prepareAddition(git, worktree))
+          else if (isPutAway(worktree))
+            throw conflict('worktree.nameTaken', { name: basename(worktree.path) })
         })
         .catch((error: unknown) => {
           throw conflict('worktree.notCreated', { cause: codedOf(error) })
@@ -145,8 +150,7 @@ export class Worktrees {
     }
     // The folder that the session was started from may hold nothing that git tracks.
     await mkdir(this.#deps.store.agents.get(id).cwd, { recursive: true })
-    const { path, outcome } = this.ownerFor(id)?.worktree ?? found.worktree
-    this.#update(path, () => ({ removed: false, outcome: undefined }), outcome)
+    this.#update(this.ownerFor(id)?.worktree ?? found.worktree, () => IN_USE)
     return this.ownerFor(id)?.worktree ?? found.worktree
   }
 
@@ -193,7 +197,7 @@ export class Worktrees {
 
   /** Stores the size of a worktree's changes, so that the overview can show it without running git. */
   recordChanges(path: string, files: ChangedFile[]): void {
-    this.#update(path, ({ removed, outcome }) =>
+    this.#update({ path }, ({ removed, outcome }) =>
       removed
         ? { work: undefined }
         : { work: summaryOf(files), outcome: files.length > 0 ? undefined : outcome },
@@ -220,23 +224,27 @@ export class Worktrees {
   }
 
   #record(operation: Operation, settlement: Settlement): void {
-    const { path } = operation.worktree
-    if (settlement === 'added')
-      this.#update(
-        path,
-        () => ({ removed: false, outcome: undefined, isForeign: undefined }),
-        operation.worktree.outcome,
-      )
+    const { worktrees } = this.#deps.store
+    const { worktree } = operation
+    const { path } = worktree
+    if (settlement === 'added') {
+      this.#update(worktree, () => ({ ...IN_USE, isForeign: undefined }))
+      for (const owner of worktrees.ownersOf(path))
+        if (isPutAway(owner.worktree) && owner.worktree.branch === worktree.branch)
+          worktrees.set(owner, { ...owner.worktree, hasLostBranch: true })
+    }
     if (operation.kind !== 'remove') return
     const { outcome } = operation
     if (outcome && (settlement === 'merged' || settlement === 'removed')) this.#tell(path, outcome)
-    if (settlement === 'merged') this.#update(path, () => ({ outcome, work: undefined }))
+    if (settlement === 'merged') this.#update(worktree, () => ({ outcome, work: undefined }))
     if (settlement !== 'removed') return
-    const { worktrees } = this.#deps.store
     for (const owner of worktrees.ownersOf(path))
       if (outcome?.ignored && !owner.worktree.removed)
         worktrees.addSetAside(outcome.ignored.folder, owner.sessionId)
-    this.#update(path, ({ base }) => ({
+    // Sessions that shared it get it back together.
+    const id = randomUUID()
+    this.#update(worktree, ({ base }) => ({
+      id,
       removed: true,
       outcome,
       work: undefined,
@@ -254,17 +262,11 @@ export class Worktrees {
     }
   }
 
-  /** Passes over those whose work is put away, unless that was with the outcome `resumedAfter`. */
-  #update(
-    path: string,
-    change: (worktree: Worktree) => Partial<Worktree>,
-    resumedAfter?: WorktreeOutcome,
-  ): void {
+  #update(worktree: Pick<Worktree, 'id' | 'path'>, change: (worktree: Worktree) => Partial<Worktree>): void {
     const { store } = this.#deps
     store.transaction(() => {
-      for (const owner of store.worktrees.ownersOf(path))
-        if (!isPutAway(owner.worktree) || isDeepStrictEqual(owner.worktree.outcome, resumedAfter))
-          store.worktrees.set(owner, { ...owner.worktree, ...change(owner.worktree) })
+      for (const owner of store.worktrees.sharersOf(worktree))
+        store.worktrees.set(owner, { ...owner.worktree, ...change(owner.worktree) })
     })
   }
 }

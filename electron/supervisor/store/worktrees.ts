@@ -20,6 +20,11 @@ export class WorktreeTable extends Table {
     return this.#owners('path', path)
   }
 
+  /** Those that work in its folder now, and those that last shared this very worktree. */
+  sharersOf({ id, path }: Pick<Worktree, 'id' | 'path'>): Owner[] {
+    return this.ownersOf(path).filter(({ worktree }) => !worktree.removed || worktree.id === id)
+  }
+
   ownersIn(mainCheckout: string): Owner[] {
     return this.#owners('mainCheckout', mainCheckout)
   }

@@ -7,6 +7,7 @@ export const EN = {
   'worktree.badRepository': 'A worktree needs a git repository, and {{folder}} is not in one ({{cause}}).',
   'worktree.occupied':
     '{{path}} holds files, and is not a whole worktree of this repository. Move it away first.',
+  'worktree.nameTaken': 'Other work is now in the worktree {{name}}. Merge, keep or discard that first.',
   'worktree.notCreated': 'The worktree could not be made. {{cause}}',
   'setup.hookFailed': "The repository's post-checkout hook failed:\n{{output}}",
   'setup.submoduleMissing':
@@ -71,6 +72,8 @@ export const KO: Record<keyof typeof EN, string> = {
     '워크트리를 만들려면 git 저장소가 필요한데, {{folder}} 폴더는 저장소에 속해 있지 않습니다({{cause}}).',
   'worktree.occupied':
     '{{path}} 폴더에 파일이 있지만 이 저장소의 온전한 워크트리가 아닙니다. 먼저 다른 곳으로 옮기세요.',
+  'worktree.nameTaken':
+    '지금 {{name}} 워크트리에는 다른 작업이 있습니다. 먼저 그 작업을 병합하거나, 브랜치로 유지하거나, 버리세요.',
   'worktree.notCreated': '워크트리를 만들지 못했습니다. {{cause}}',
   'setup.hookFailed': '저장소의 post-checkout 훅이 실패했습니다:\n{{output}}',
   'setup.submoduleMissing':

@@ -129,7 +129,7 @@ export class PullTracker {
     const landed = state === 'merged' ? await lastLanded(found, offered, tools) : undefined
     store.transaction(() => {
       store.pulls.set(holder, { head, pull: found.pull, offered })
-      for (const each of landed && holder.worktree ? store.worktrees.ownersOf(holder.worktree.path) : [])
+      for (const each of landed && holder.worktree ? store.worktrees.sharersOf(holder.worktree) : [])
         store.worktrees.set(each, { ...each.worktree, landed })
     })
     if (landed) await worktrees.sweep(id, () => !store.agents.subtree(id).some(isRunning))
