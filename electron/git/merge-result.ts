@@ -2,14 +2,7 @@ import { conflict } from '#shared/errors'
 import { firstFew } from '#shared/language/coded'
 import { treeOf, WITHOUT_HOOKS, type Committer } from './commit'
 import { entries, isAncestor, orUndefined, type Git } from './git'
-import {
-  checkFastForward,
-  hasChangesOf,
-  mergeTrees,
-  unmergedIn,
-  type FastForward,
-  type Target,
-} from './merge'
+import { checkFastForward, mergeTrees, unmergedIn, type FastForward, type Target } from './merge'
 import { copiedFiles } from './setup'
 import { AS_TREELINE, commitFiles, type Work } from './snapshot'
 import { ownBranch } from './worktree'
@@ -104,20 +97,20 @@ export async function mergeWork(
 /** Commits that the target has yet to pull stay as they are, or it would part from its remote. */
 async function squashedOnto(
   main: Git,
-  target: Target,
+  { branch, from }: Target,
   base: string,
   work: string,
   committer: Committer,
 ): Promise<string> {
-  const { branch, from } = target
   const isUnpulled =
     !(await isAncestor(main, base, from)) && (await isAncestor(main, base, `refs/remotes/origin/${branch}`))
   // A session that joined an older worktree lacks its own base, and would revert it.
   if (!isUnpulled || !(await isAncestor(main, base, work))) return from
   if (await isAncestor(main, from, base)) return base
-  if (await hasChangesOf(main, from, base)) return from
+  const { tree, isClean } = await mergeTrees(main, from, base)
+  // A conflict between the two is resolved only in the work.
+  if (!isClean || tree === (await treeOf(main, from))) return from
   // In a commit apart from the work, since `git pull --rebase` drops a merge with all that is in it.
-  const tree = await mergedTree(main, target, base)
   return committer({ kind: 'merge', tree, parents: [from, base], message: `Merge origin/${branch}` })
 }
 

@@ -43,22 +43,19 @@ export async function inheritedCommits(
   main: Git,
   { landed, base }: Worktree,
   branch: string,
+  { squash = false } = {},
 ): Promise<number> {
   const [tip, start] = [`refs/heads/${branch}`, landed ?? base]
+  // A squash brings only their changes, which the branch may have from an earlier squash.
+  const merged = squash ? await orUndefined(mergeTrees(main, tip, start)) : undefined
+  if (merged?.isClean && merged.tree === (await treeOf(main, tip))) return 0
   const range = [`${tip}...${start}`, `^refs/remotes/origin/${branch}`]
-  // After a rebase the branch has the same changes in other commits, and after a squash in one.
-  const count = Number(
+  // After `git pull --rebase` the branch has the same changes in other commits.
+  return Number(
     (await orUndefined(
       main('rev-list', '--count', '--cherry-pick', '--right-only', '--ignore-missing', ...range),
     )) ?? 0,
   )
-  return count > 0 && !(await hasChangesOf(main, tip, start)) ? count : 0
-}
-
-/** Whether merging `other` into the commit would change no file. */
-export async function hasChangesOf(git: Git, commit: string, other: string): Promise<boolean> {
-  const merged = await orUndefined(mergeTrees(git, commit, other))
-  return merged?.isClean === true && merged.tree === (await treeOf(git, commit))
 }
 
 /** The branch that a merge goes into, as it stands. By default it is the main checkout's. */

@@ -16,7 +16,7 @@ import {
 } from './git'
 
 export interface Worktree {
-  /** Tells it from earlier and later worktrees of the same name. */
+  /** Tells it from earlier and later worktrees of the same name. One that has none gets it when it is entered. */
   id?: string
   path: string
   branch: string

@@ -1,3 +1,5 @@
+import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
 import type { TestTreeline } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
@@ -219,4 +221,41 @@ test('a squash reverts nothing that was fetched, and a rebased main refuses no m
   await sh(treeline, 'git pull -q --rebase origin main')
   await merge(treeline, [job], { squash: true })
   expect(await sh(treeline, 'ls')).toBe('one\ntheirs\nthree\ntwo')
+})
+
+test('history that the user rewrote does not come back, and a squash takes a conflict as the work resolved it', async () => {
+  const treeline = await startTreeline({ files: { f: 'base\n' } })
+  await sh(
+    treeline,
+    'touch secret x; git add .; git commit -qm Oops; git rm -q secret; git commit -qm Remove',
+  )
+  const early = await withWork(treeline, 'early', 'touch early')
+  await sh(treeline, 'git reset -q --soft HEAD~2; git commit -qm Clean')
+  expect(await merge(treeline, [early])).toMatchObject([{ outcome: 'refused' }])
+
+  await sh(treeline, 'git clone -q . ../remote; git remote add origin ../remote')
+  await sh(treeline, '(cd ../remote; echo theirs > f; git commit -qam Theirs); git fetch -q')
+  const job = await withWork(treeline, 'job', 'touch work')
+  await sh(treeline, 'echo mine > f; git commit -qam Mine')
+  await sh(treeline, 'git merge -q main || echo both > f; git commit -qam Resolved', job.cwd)
+  await merge(treeline, [job], { squash: true })
+  expect(await sh(treeline, 'cat f; ls')).toBe('both\nf\nwork\nx')
+})
+
+test('worktrees from format 4 are told apart too, and one that the user made again is resumed in', async () => {
+  const treeline = await startTreeline()
+  const first = await withWork(treeline, 'fix', 'touch first')
+  await finish(treeline, first.id, 'merge')
+  const second = await withWork(treeline, 'fix', 'touch second')
+  await finish(treeline, second.id, 'keep')
+  await treeline.stop()
+  new Sqlite(join(treeline.dataFolder, 'treeline.db'))
+    .exec("UPDATE agents SET worktree = json_remove(worktree, '$.id', '$.hasLostBranch')")
+    .close()
+  await treeline.restart()
+  await sh(treeline, 'git worktree add -q .claude/worktrees/fix worktree-fix')
+  expect(await resume(treeline, second.id)).toMatchObject({ state: 'completed' })
+  await expect(finish(treeline, first.id, 'discard')).rejects.toThrow('Merged into main')
+  await finish(treeline, second.id, 'merge')
+  expect(await sh(treeline, 'ls')).toBe('first\nsecond')
 })

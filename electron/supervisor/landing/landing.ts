@@ -129,7 +129,7 @@ export class Landing {
       const work = await workFor(git, worktree, 'merge')
       const target = await mergeTarget(git, worktree.mainCheckout, wanted)
       // No review showed them, and nobody chose this branch for them.
-      if (!wanted && (await inheritedCommits(git, worktree, target.branch)) > 0)
+      if (!wanted && (await inheritedCommits(git, worktree, target.branch, choices)) > 0)
         throw conflict('merge.bringsOthers', { branch: target.branch })
       wanted = target.branch
       if (target.checkout) await occupants.requireIdle(target.checkout, worktree)

@@ -132,6 +132,9 @@ export class Worktrees {
 
   /** The worktree that the agent works in, once it is on disk. */
   async enter(id: AgentId, signal: AbortSignal): Promise<Worktree | undefined> {
+    const owner = this.ownerFor(id)
+    if (owner?.worktree && !owner.worktree.id)
+      this.#deps.store.worktrees.set(owner, { ...owner.worktree, id: randomUUID() })
     const found = await this.locate(id, signal)
     if (!found) return undefined
     // A worktree that is ready need not queue behind other work on its repository.
@@ -141,7 +144,7 @@ export class Worktrees {
           // Read again here, since a merge ahead in the queue may have moved its base.
           const worktree = this.ownerFor(id)?.worktree ?? found.worktree
           if (!(await isComplete(git, worktree.path))) await perform(await prepareAddition(git, worktree))
-          else if (isPutAway(worktree))
+          else if (this.#isTaken(worktree))
             throw conflict('worktree.nameTaken', { name: basename(worktree.path) })
         })
         .catch((error: unknown) => {
@@ -152,6 +155,14 @@ export class Worktrees {
     await mkdir(this.#deps.store.agents.get(id).cwd, { recursive: true })
     this.#update(this.ownerFor(id)?.worktree ?? found.worktree, () => IN_USE)
     return this.ownerFor(id)?.worktree ?? found.worktree
+  }
+
+  /** Whether the folder that is there is another session's, and not one that the user made again. */
+  #isTaken(worktree: Worktree): boolean {
+    const isInUse = this.#deps.store.worktrees
+      .ownersOf(worktree.path)
+      .some((owner) => !owner.worktree.removed)
+    return isPutAway(worktree) && (isInUse || worktree.hasLostBranch === true)
   }
 
   /** Stops the git work on the agent's worktree. What it had begun is finished or undone. */
@@ -197,11 +208,10 @@ export class Worktrees {
 
   /** Stores the size of a worktree's changes, so that the overview can show it without running git. */
   recordChanges(path: string, files: ChangedFile[]): void {
-    this.#update({ path }, ({ removed, outcome }) =>
-      removed
-        ? { work: undefined }
-        : { work: summaryOf(files), outcome: files.length > 0 ? undefined : outcome },
-    )
+    this.#update({ path }, ({ outcome }) => ({
+      work: summaryOf(files),
+      outcome: files.length > 0 ? undefined : outcome,
+    }))
   }
 
   /** Finishes or undoes what the last supervisor had begun. Other work on those repositories waits for it. */

@@ -22,7 +22,7 @@ export class WorktreeTable extends Table {
 
   /** Those that work in its folder now, and those that last shared this very worktree. */
   sharersOf({ id, path }: Pick<Worktree, 'id' | 'path'>): Owner[] {
-    return this.ownersOf(path).filter(({ worktree }) => !worktree.removed || worktree.id === id)
+    return this.ownersOf(path).filter(({ worktree }) => !worktree.removed || (id && worktree.id === id))
   }
 
   ownersIn(mainCheckout: string): Owner[] {
