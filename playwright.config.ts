@@ -25,6 +25,9 @@ export default defineConfig({
       executablePath: findChromium(),
       args: [
         '--disable-gpu',
+        '--in-process-gpu',
+        '--num-raster-threads=1',
+        '--enable-features=NetworkServiceInProcess2',
         // A page lives for seconds, which is too short for optimised code to repay its compiler.
         '--js-flags=--max-opt=1',
         '--disable-quic',

@@ -9,6 +9,8 @@ export default defineConfig({
     // Tests wait for timers and other processes for part of their time, so one for each core leaves cores idle.
     // A percentage would not do, since Vitest takes none as more than all.
     maxWorkers: Math.ceil(availableParallelism() * 1.5),
+    // No core is spare for the garbage collector's threads.
+    execArgv: ['--single-threaded-gc', '--min-semi-space-size=32'],
     // Limits for a hung test, not speed checks: many tests start real processes.
     testTimeout: 180_000,
     hookTimeout: 60_000,

@@ -32,6 +32,11 @@ const DESKTOP_PROGRAMS = {
   'desktop-file-validate': 'desktop-file-utils',
 }
 
+/** A test's process forks thousands of times, and each fork copies its page table. Huge pages keep that small. */
+const QUICK_FORKS = {
+  GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:glibc.malloc.top_pad=0x2000000',
+}
+
 /** @returns {Promise<boolean>} Whether every check and test passed. All run, whichever fail. */
 export async function test() {
   await installCheckout()
@@ -56,7 +61,7 @@ export async function test() {
   const [failedChecks, ...outcomes] = await Promise.all([
     lint(),
     runVitest(),
-    runPlaywright({ ELECTRON_EXEC_PATH: 'path' in electron ? electron.path : '' }),
+    runPlaywright({ ...QUICK_FORKS, ELECTRON_EXEC_PATH: 'path' in electron ? electron.path : '' }),
   ])
 
   if ('missing' in electron) {
@@ -120,9 +125,9 @@ async function installSystemPackages(packages) {
 /** @returns {Promise<Outcome>} */
 function runVitest() {
   const args = ['run', '--reporter=default', '--reporter=json']
+  const env = { ...QUICK_FORKS, TREELINE_TEST_BUILT: '1' }
   /** @type {Start} */
-  const start = async (file) =>
-    (await run('vitest', [...args, `--outputFile.json=${file}`], { env: { TREELINE_TEST_BUILT: '1' } })).ok
+  const start = async (file) => (await run('vitest', [...args, `--outputFile.json=${file}`], { env })).ok
   return runAndCount('vitest', start, (json) => {
     const report = /** @type {VitestReport} */ (json)
     const brokenFiles = report.testResults.filter(
