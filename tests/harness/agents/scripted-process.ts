@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net'
 import { createInterface } from 'node:readline'
 import type { Stream } from '@agentclientprotocol/sdk/unstable'
+import { isAlive, startTicksOf } from '../../../electron/platform/processes/process-table'
 
 /** One run of the scripted agent's program, and the ways in which it can misbehave. */
 export class ScriptedProcess {
@@ -14,6 +15,7 @@ export class ScriptedProcess {
   readonly started: Promise<void>
   readonly stream: Stream
   readonly #socket: Socket
+  #startTicks: string | undefined
   #isHung = false
   #outlivesInput = false
 
@@ -29,6 +31,7 @@ export class ScriptedProcess {
       start: (controller) => {
         lines.once('line', (hello) => {
           Object.assign(this, JSON.parse(hello))
+          this.#startTicks = startTicksOf(this.pid)
           started.resolve()
           lines.on('line', (line) => {
             this.received.push(JSON.parse(line))
@@ -42,6 +45,11 @@ export class ScriptedProcess {
       write: (message) => (this.#isHung ? undefined : this.stdout(`${JSON.stringify(message)}\n`)),
     })
     this.stream = { readable, writable }
+  }
+
+  /** In a long run its id comes round again, for another process or a thread. */
+  get isAlive(): boolean {
+    return isAlive(this.pid) && startTicksOf(this.pid) === this.#startTicks
   }
 
   /** Writes anything, outside the protocol. */

@@ -291,10 +291,11 @@ class Chaos {
     await until('a deletion never ends', () => this.#invariants.count('erasures') === 0)
     await this.#invariants.checkErased([...this.#doomed.keys()])
     this.#invariants.checkFile()
-    await until(
-      'an outside agent is left at the end',
-      () => !this.#agent.processes.some(({ pid }) => isAlive(pid)),
-    )
+    const left = () => this.#agent.processes.filter((each) => each.isAlive)
+    await until('an outside agent is left at the end', () => left().length === 0).catch((error: Error) => {
+      const lines = left().map(({ pid, cwd, received }) => `${pid} in ${cwd}: ${received.at(-1)?.method}`)
+      throw new Error([error.message, ...lines].join('\n'), { cause: error })
+    })
     await until('a process of an agent is left at the end', async () => {
       const pids = ((await liveProcesses()) ?? []).map(({ pid }) => pid)
       const homes = await Promise.all(pids.map((pid) => variableOf(pid, 'HOME')))

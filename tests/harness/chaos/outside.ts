@@ -1,7 +1,6 @@
 import { appendFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import { isAlive } from '../../../electron/platform/processes/process-table'
 import { serveScriptedAgent, type ScriptedAgent } from '../agents/scripted'
 import type { ScriptedSession } from '../agents/scripted-session'
 import { ensure, type Expected } from './invariants'
@@ -50,8 +49,8 @@ export function processOf(agent: ScriptedAgent, { tag }: Expected): number | und
   const prompt = agent
     .received('session/prompt')
     .find((sent) => JSON.stringify(sent).includes(cue(OUTSIDE, tag)))
-  const pid = agent.sessions.get(prompt?.sessionId)?.process.pid
-  return pid && isAlive(pid) ? pid : undefined
+  const process = agent.sessions.get(prompt?.sessionId)?.process
+  return process?.isAlive ? process.pid : undefined
 }
 
 /** Checks from the agent's side what it was sent. A message may be lost only with a process that had it. */
