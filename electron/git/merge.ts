@@ -46,16 +46,17 @@ export async function inheritedCommits(
   { squash = false } = {},
 ): Promise<number> {
   const [tip, start] = [`refs/heads/${branch}`, landed ?? base]
-  // A squash brings only their changes, which the branch may have from an earlier squash.
-  const merged = squash ? await orUndefined(mergeTrees(main, tip, start)) : undefined
-  if (merged?.isClean && merged.tree === (await treeOf(main, tip))) return 0
   const range = [`${tip}...${start}`, `^refs/remotes/origin/${branch}`]
   // After `git pull --rebase` the branch has the same changes in other commits.
-  return Number(
+  const count = Number(
     (await orUndefined(
       main('rev-list', '--count', '--cherry-pick', '--right-only', '--ignore-missing', ...range),
     )) ?? 0,
   )
+  if (count === 0 || !squash) return count
+  // A squash brings only their changes, which the branch may have from an earlier squash.
+  const merged = await orUndefined(mergeTrees(main, tip, start))
+  return merged?.isClean && merged.tree === (await treeOf(main, tip)) ? 0 : count
 }
 
 /** The branch that a merge goes into, as it stands. By default it is the main checkout's. */

@@ -1,16 +1,11 @@
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
-import type { TestTreeline } from '#testing/treeline'
 import { startTreeline } from '#testing/vitest'
 import { finish, merge, sh, stateOf, withWork } from '#testing/worktrees'
+import { send } from '../rewind/helpers'
 
 const failure = (text: string) => ({ state: 'failed', result: expect.stringContaining(text) })
-
-async function resume(treeline: TestTreeline, id: string) {
-  await treeline.client.call('agents.send', { id, text: 'Go on' })
-  return treeline.settled(id)
-}
 
 test("the main checkout's hooks and signing apply to a merge, and block neither Keep nor Discard", async () => {
   const treeline = await startTreeline({
@@ -167,15 +162,17 @@ test('a name that is used again gives the earlier session no hold on the new wor
   expect(await treeline.client.call('changes.list', { id: first.id })).toEqual({ kind: 'removed', outcome })
   expect(await finish(treeline, first.id, 'merge')).toEqual(outcome)
   await expect(finish(treeline, first.id, 'discard')).rejects.toThrow('Merged into main')
-  expect(await resume(treeline, first.id)).toMatchObject(failure('Other work is now in the worktree fix'))
+  expect(await send(treeline, first.id, 'Go on')).toMatchObject(
+    failure('Other work is now in the worktree fix'),
+  )
   expect(await sh(treeline, 'ls', second.cwd)).toBe('first\nsecond')
 
   await finish(treeline, second.id, 'keep')
   expect(await sh(treeline, 'ls')).toBe('first')
   const refused = await treeline.run('Again', { worktree: 'fix' })
-  for (const session of [refused, await resume(treeline, first.id)])
+  for (const session of [refused, await send(treeline, first.id, 'Go on')])
     expect(session).toMatchObject(failure('holds other work'))
-  await resume(treeline, second.id)
+  await send(treeline, second.id, 'Go on')
   await expect(finish(treeline, refused.id, 'discard')).rejects.toMatchObject({ code: 'conflict' })
   await finish(treeline, second.id, 'keep')
 
@@ -183,8 +180,8 @@ test('a name that is used again gives the earlier session no hold on the new wor
   const third = await withWork(treeline, 'fix', 'touch third')
   expect(await sh(treeline, 'ls', third.cwd)).toBe('first\nlater\nsecond\nthird')
   await finish(treeline, third.id, 'keep')
-  expect(await resume(treeline, second.id)).toMatchObject(failure('holds other work'))
-  await resume(treeline, third.id)
+  expect(await send(treeline, second.id, 'Go on')).toMatchObject(failure('holds other work'))
+  await send(treeline, third.id, 'Go on')
   await expect(finish(treeline, second.id, 'merge')).rejects.toThrow('worktree-fix')
   expect(await sh(treeline, 'ls')).toBe('first\nlater\nsecond')
 })
@@ -254,7 +251,7 @@ test('worktrees from format 4 are told apart too, and one that the user made aga
     .close()
   await treeline.restart()
   await sh(treeline, 'git worktree add -q .claude/worktrees/fix worktree-fix')
-  expect(await resume(treeline, second.id)).toMatchObject({ state: 'completed' })
+  expect(await send(treeline, second.id, 'Go on')).toMatchObject({ state: 'completed' })
   await expect(finish(treeline, first.id, 'discard')).rejects.toThrow('Merged into main')
   await finish(treeline, second.id, 'merge')
   expect(await sh(treeline, 'ls')).toBe('first\nsecond')

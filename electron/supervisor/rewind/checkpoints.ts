@@ -11,7 +11,7 @@ import type { DataFolder } from '../../client/data-folder'
 import { FileReader } from '../../git/checkpoints/file-reader'
 import { FolderReader } from '../../git/checkpoints/folder-reader'
 import { sha1 } from '../../git/checkpoints/plumbing'
-import { EMPTY_TREE, Vault, type Snapshot } from '../../git/checkpoints/vault'
+import { Vault, type Snapshot } from '../../git/checkpoints/vault'
 import { realPathOf } from '../../git/project'
 import { exists, isPutAway } from '../../git/worktree'
 import { isWithin } from '../../platform/paths'
@@ -21,7 +21,7 @@ import type { Environments } from '../credentials/environments'
 import type { Anchor, Author, FolderState, Moment } from '../store/checkpoints'
 import type { Store } from '../store/store'
 import type { AgentRef } from '../store/table'
-import { areaOf, areasOf, holds, isKept, type Coverage } from './coverage'
+import { areaOf, areasOf, holds, isKept, pastOf, type Coverage } from './coverage'
 
 interface Dependencies {
   store: Store
@@ -133,9 +133,13 @@ export class Checkpoints {
       const [path, data] = await Promise.all([realPathOf(file), realPathOf(dataFolder.root)])
       const coverage = this.coverageOf(sessionId)
       if (isWithin(path, data)) return
-      if ((await isKept(coverage, read(), path)) && !(await this.#isNewAndIgnored(coverage, read(), path)))
+      const states = read()
+      if ((await isKept(coverage, states, path)) && !(await this.#isNewAndIgnored(coverage, states, path)))
         return
-      await this.#takeOverPast(sessionId, coverage, path)
+      const past = await pastOf(coverage, path, (folder) => store.checkpoints.states(sessionId, folder))
+      store.transaction(() => {
+        for (const state of past) store.checkpoints.addState(basename(coverage.vault.path), state)
+      })
       await add({ ...coverage, files: [path] }, path)
     })
   }
@@ -149,28 +153,6 @@ export class Checkpoints {
     // A folder goes on holding a file until a snapshot finds it gone.
     const last = states.findLast((state) => state.folder === folder)?.snapshot
     return !(last && (await coverage.vault.has(last, relative(folder, file), coverage.env)))
-  }
-
-  /** If its folder once held the file, it starts with what the folder's snapshots knew of it. */
-  async #takeOverPast(sessionId: SessionId, coverage: Coverage, file: string): Promise<void> {
-    const { store } = this.#deps
-    const folder = areaOf(coverage, file)
-    if (!folder || folder === file) return
-    const states = store.checkpoints.states(sessionId, folder)
-    const reader = new FileReader(coverage.vault, file)
-    const versions = new Map<string, Snapshot | undefined>()
-    const past: FolderState[] = []
-    for (const { momentId, snapshot: whole } of states) {
-      if (!whole) continue
-      const key = whole.tree + whole.notes
-      if (!versions.has(key)) versions.set(key, await reader.within(whole, folder, coverage.env))
-      const snapshot = versions.get(key)
-      if (snapshot) past.push({ momentId, folder: file, snapshot, fault: null })
-    }
-    if (past.every(({ snapshot }) => snapshot?.tree === EMPTY_TREE)) return
-    store.transaction(() => {
-      for (const state of past) store.checkpoints.addState(basename(coverage.vault.path), state)
-    })
   }
 
   async #awaitTurn({ agent, signal }: Run, work: () => Promise<void> | undefined): Promise<void> {

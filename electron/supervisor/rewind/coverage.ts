@@ -1,8 +1,9 @@
 // What a session's checkpoints are of. An area is a folder, or a single file that no folder's snapshot holds.
 import { dirname, join, relative } from 'node:path'
 import type { Environment } from '#shared/session-options'
+import { FileReader } from '../../git/checkpoints/file-reader'
 import { toRaw } from '../../git/checkpoints/plumbing'
-import type { Vault } from '../../git/checkpoints/vault'
+import { EMPTY_TREE, type Snapshot, type Vault } from '../../git/checkpoints/vault'
 import { isAmong } from '../../git/paths'
 import { isWithin } from '../../platform/paths'
 import type { FolderState } from '../store/checkpoints'
@@ -49,4 +50,25 @@ export async function isKept(
   const { leftOut } = await vault.notesOf(snapshot)
   // A repository may track a file in a folder that it ignores.
   return !isAmong(new Set(leftOut), toRaw(path)) || vault.has(snapshot, path, env)
+}
+
+/** What its folder's snapshots knew of a file that becomes an area of its own. Nothing, if none of them held it. */
+export async function pastOf(
+  coverage: Coverage,
+  file: string,
+  statesOf: (folder: string) => FolderState[],
+): Promise<FolderState[]> {
+  const folder = areaOf(coverage, file)
+  if (!folder || folder === file) return []
+  const reader = new FileReader(coverage.vault, file)
+  const versions = new Map<string, Snapshot | undefined>()
+  const past: FolderState[] = []
+  for (const { momentId, snapshot: whole } of statesOf(folder)) {
+    if (!whole) continue
+    const key = whole.tree + whole.notes
+    if (!versions.has(key)) versions.set(key, await reader.within(whole, folder, coverage.env))
+    const snapshot = versions.get(key)
+    if (snapshot) past.push({ momentId, folder: file, snapshot, fault: null })
+  }
+  return past.every(({ snapshot }) => snapshot?.tree === EMPTY_TREE) ? [] : past
 }
