@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest'
+import { setImmediate } from 'node:timers/promises'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { say } from '../../electron/demo/script'
 import type { ScriptedSession } from '../harness/agents/scripted-session'
 import { json } from '../harness/cli'
@@ -148,6 +149,7 @@ describe('the cost of an outside session', () => {
             })
             await session.cost(500)
           },
+          ANOTHER: subscribe,
         },
       },
       { key: true, scenes: { NATIVE: [say('One.')] } },
@@ -158,7 +160,7 @@ describe('the cost of an outside session', () => {
     expect((await treeline.run('NATIVE')).state).toBe('completed')
     expect((await treeline.run('NATIVE')).state).toBe('needs-input')
     expect((await send(treeline, id, 'More')).state).toBe('completed')
-    expect((await run('Another')).state).toBe('completed')
+    expect((await run('ANOTHER')).state).toBe('completed')
 
     await treeline.restart()
     const report = await json(treeline, 'usage')
@@ -217,6 +219,33 @@ describe('a budget', () => {
     await treeline.client.call('inbox.allow', { id: cards[0]!.id })
     await Promise.all([first, second].map(({ id }) => treeline.settled(id)))
     expect(agent.prompts().sort()).toEqual(['Next', 'Other', 'SPEND'])
+  })
+
+  test('lets a turn end however recently another session was charged', async ({ signal }) => {
+    const { promise: ending, resolve: end } = Promise.withResolvers<void>()
+    const { agent, treeline, start } = await withAgent({
+      turns: { OTHER: (session) => session.cost(1), LAST: () => ending },
+    })
+    const costOf = async (id: string) => (await treeline.tree(id))[0]!.usage.costUsd
+    // `expect.poll` would move the clock.
+    const until = async (isSo: () => unknown) => {
+      while (!(await isSo())) await setImmediate(null, { signal })
+    }
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+    onTestFinished(() => void vi.useRealTimers())
+    const { id } = await start('LAST', { maxBudgetUsd: 2 })
+    await until(() => agent.prompts().length)
+    const [session] = agent.sessions.values()
+    const other = await start('OTHER')
+    await until(() => costOf(other.id))
+    vi.advanceTimersByTime(900)
+
+    await session!.cost(3)
+    await until(() => costOf(id))
+    vi.advanceTimersByTime(900)
+    end()
+    await until(async () => (await treeline.tree(id))[0]!.state !== 'working')
+    expect((await treeline.tree(id))[0]!.state).toBe('completed')
   })
 })
 

@@ -8,7 +8,9 @@ import type { Budgets } from './budgets'
 import type { Ledger } from './ledger'
 
 /** A cost often comes as its turn ends, and then there is nothing left to interrupt. */
-const GRACE_MS = 1500
+const GRACE_MS = 1000
+
+type Held = [SessionId, reason: 'paused' | 'budget']
 
 interface Dependencies {
   store: Store
@@ -25,10 +27,12 @@ interface Dependencies {
 export class Brakes {
   readonly #deps: Dependencies
   #timer: NodeJS.Timeout | undefined
+  /** Those that the last look found at work past a limit. A look may come just after a cost, so it takes two. */
+  #overdue = new Set<SessionId>()
 
   constructor(deps: Dependencies) {
     this.#deps = deps
-    deps.budgets.on('change', () => this.#apply())
+    deps.budgets.on('change', () => this.#interrupt(this.#toInterrupt()))
     deps.ledger.on('change', () => this.review())
   }
 
@@ -36,7 +40,10 @@ export class Brakes {
   review(): void {
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined
-      this.#apply()
+      const found = this.#toInterrupt()
+      this.#interrupt(found.filter(([id]) => this.#overdue.has(id)))
+      this.#overdue = new Set(found.map(([id]) => id))
+      if (found.length > 0) this.review()
     }, GRACE_MS).unref()
   }
 
@@ -54,13 +61,18 @@ export class Brakes {
     clearTimeout(this.#timer)
   }
 
-  #apply(): void {
-    const { runs, budgets, lifecycle } = this.#deps
-    for (const [id, own] of Map.groupBy(runs.all(), ({ agent }) => agent.sessionId)) {
+  #toInterrupt(): Held[] {
+    const { runs, budgets } = this.#deps
+    return [...Map.groupBy(runs.all(), ({ agent }) => agent.sessionId)].flatMap(([id, own]): Held[] => {
       const reason = this.#isOutside(id) && budgets.reasonToHold(id)
-      if (!reason || !own.some((run) => this.#isAtWork(run))) continue
+      return reason && own.some((run) => this.#isAtWork(run)) ? [[id, reason]] : []
+    })
+  }
+
+  #interrupt(held: Held[]): void {
+    for (const [id, reason] of held) {
       try {
-        lifecycle.suspend(id, coded(`held.${reason}`))
+        this.#deps.lifecycle.suspend(id, coded(`held.${reason}`))
       } catch (error) {
         if (!(error instanceof StorageError)) throw error
         this.review()
