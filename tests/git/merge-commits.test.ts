@@ -186,6 +186,17 @@ test('a name that is used again gives the earlier session no hold on the new wor
   expect(await sh(treeline, 'ls')).toBe('first\nlater\nsecond')
 })
 
+test('a name is not used again while the user has its branch checked out', async () => {
+  const treeline = await startTreeline()
+  await sh(
+    treeline,
+    'git worktree add -qb worktree-fix ../mine; touch later; git add .; git commit -qm Later',
+  )
+  const before = await stateOf(treeline, join(treeline.root, 'mine'))
+  expect(await treeline.run('Again', { worktree: 'fix' })).toMatchObject(failure('holds other work'))
+  expect(await stateOf(treeline, join(treeline.root, 'mine'))).toBe(before)
+})
+
 test('stacked work is squashed in order, and fetched commits stay apart where the target has its own', async () => {
   const treeline = await startTreeline()
   await sh(treeline, 'git clone -q . ../remote; git remote add origin ../remote')

@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
 import { feedbackMessage } from '#shared/pulls'
 import { jsonl, reply, toolResult, toolUse, user } from '#testing/claude-files'
@@ -212,6 +213,24 @@ test('a branch that was rebased upstream and merged has nothing to review or to 
   await treeline.client.call('conflicts.refresh', {})
   const { work, conflicts } = await lead()
   expect([work, conflicts]).toEqual([undefined, undefined])
+})
+
+test('a merged pull request lands the work of those who share its worktree, and not of an earlier one of its name', async () => {
+  const { treeline, github, id: earlier, inside } = await withWork()
+  await finish(treeline, earlier, 'discard')
+  const later = await treeline.run('LEAD', { ...bypass, worktree: 'job' })
+  const joined = await treeline.run('Join', { worktree: 'job' })
+  await treeline.client.call('pulls.open', { id: later.id })
+  const oid = await inside('touch newer; git rev-parse HEAD')
+  Object.assign(github.pulls[0]!, { state: 'MERGED', headRefOid: oid })
+  await treeline.client.call('pulls.get', { id: later.id })
+  expect(await treeline.client.call('changes.list', { id: joined.id })).toMatchObject({
+    files: [{ path: 'newer' }],
+  })
+  const database = new Sqlite(join(treeline.dataFolder, 'treeline.db'), { readonly: true })
+  const landed = database.prepare("SELECT worktree ->> 'landed' FROM agents WHERE sessionId = ?").pluck()
+  expect([earlier, later.id, joined.id].map((id) => landed.get(id))).toEqual([null, oid, oid])
+  database.close()
 })
 
 test('an outside agent and a session in a terminal have pull requests too', async () => {

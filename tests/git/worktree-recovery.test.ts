@@ -1,14 +1,12 @@
-import { existsSync } from 'node:fs'
-import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { setGitTraps } from '#testing/git-traps'
 import { heard, spawn } from '#testing/probes'
 import type { SandboxOptions } from '#testing/treeline'
 import { spawnTreeline, startTreeline } from '#testing/vitest'
-import { findProgram } from '../../bin/find-program.mjs'
 import { calls } from '../../electron/demo/script'
 import { isAlive } from '../../electron/platform/processes/process-table'
-import { bash, bypass, finish, sh } from '#testing/worktrees'
+import { bash, bypass, finish, merge, sh } from '#testing/worktrees'
 
 const FILES = {
   '.gitattributes': 'm.bin filter=trap\n',
@@ -26,10 +24,7 @@ const LOOK = 'echo saw $(cat .env a.txt m.bin z.txt)'
 const LEFTOVERS =
   'git status -s; ls -A .claude/worktrees; git worktree list | tail -n +2; find .git -name "*.lock"'
 
-/**
- * A project whose git can be held up: after a command that has given words, or in the middle of a checkout, when
- * `a.txt` is written and `z.txt` is not.
- */
+/** In the middle of a checkout, `a.txt` is written and `z.txt` is not. */
 async function withTraps(open = spawnTreeline, options: SandboxOptions = {}) {
   const treeline = await open({
     files: FILES,
@@ -40,38 +35,7 @@ async function withTraps(open = spawnTreeline, options: SandboxOptions = {}) {
     },
     ...options,
   })
-  const folder = join(treeline.root, 'traps')
-  const hold = (place: string) =>
-    `if [ -e ${folder}/set ] && case "${place}" in *"$(cat ${folder}/set)"*) true;; *) false;; esac; then
-      rm ${folder}/set; ps -o pgid= -p $$ > ${folder}/pid; mv ${folder}/pid ${folder}/held; exec sleep 600; fi`
-  await mkdir(folder)
-  const scripts = {
-    git: `'${findProgram('git')}' "$@"; status=$?; ${hold('$*')}; exit $status`,
-    smudge: `${hold('mid-checkout')}; cat`,
-  }
-  for (const [name, script] of Object.entries(scripts))
-    await writeFile(join(folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 })
-  treeline.env.PATH = `${folder}:${treeline.env.PATH}`
-  await sh(treeline, `git config filter.trap.smudge ${folder}/smudge`)
-
-  /** Starts `action`, and gives the process group of its git once that is held at `place`. */
-  async function holdAt<T>(place: string, action: () => Promise<T>) {
-    await rm(join(folder, 'held'), { force: true })
-    await writeFile(join(folder, 'set'), place)
-    const answer = action().catch((error: Error) => error)
-    await expect.poll(() => existsSync(join(folder, 'held')), { timeout: 30_000 }).toBe(true)
-    return { group: Number(await sh(treeline, `cat ${folder}/held`)), answer }
-  }
-
-  /** As in a power cut, neither the supervisor nor git gets to tidy up. */
-  async function crashAt(place: string, action: () => Promise<unknown>, meanwhile = '') {
-    const { group } = await holdAt(place, action)
-    await treeline.stop({ kill: true })
-    process.kill(-group, 'SIGKILL')
-    await sh(treeline, meanwhile)
-    await treeline.restart()
-  }
-  return { treeline, holdAt, crashAt }
+  return { treeline, ...(await setGitTraps(treeline)) }
 }
 
 const SLOW = { timeout: 120_000 }
@@ -125,6 +89,26 @@ test('a merge, a discard or a keep that a crash cuts short can be repeated, and 
     expect(await sh(treeline, LEFTOVERS), step).toBe('.gitignore')
   }
   expect(await sh(treeline, 'git branch --list "worktree-*" | wc -l')).toMatch(/^\s*2$/)
+})
+
+test('a squash onto a target that has parted from its remote can be repeated after a crash', async () => {
+  const { treeline, crashAt } = await withTraps()
+  await sh(treeline, 'git clone -q . ../remote; git remote add origin ../remote')
+  for (const [round, place] of ['commit-tree -p MAIN -p', 'mid-checkout', 'merge --quiet'].entries()) {
+    const commit = (name: string) => `touch ${name}${round}; git add .; git commit -qm ${name}`
+    await sh(treeline, `(cd ../remote; git pull -q ../project main; ${commit('theirs')}); git fetch -q`)
+    const session = await treeline.run('WORK', { ...bypass, worktree: true })
+    const before = await sh(treeline, `${commit('mine')}; git rev-parse main`)
+    const squash = () => merge(treeline, [session], { squash: true })
+    await crashAt(place.replace('MAIN', before), squash)
+    await squash()
+    expect(await sh(treeline, `git log --first-parent --format=%s ${before}..`), place).toBe(
+      'WORK\nMerge origin/main',
+    )
+    expect(await sh(treeline, `cat d*/new.txt | wc -l; ls *${round}; ${LEFTOVERS}`), place).toBe(
+      `${round + 1}\nmine${round}\ntheirs${round}\n.gitignore`,
+    )
+  }
 })
 
 test(

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
+import { setGitTraps } from '#testing/git-traps'
 import { agentNamed, entriesOf, fileIn, held, spawn } from '#testing/probes'
-import { startTreeline } from '#testing/vitest'
+import { spawnTreeline, startTreeline } from '#testing/vitest'
 import { bash, bypass, finish, sh } from '#testing/worktrees'
 import { call, calls, say } from '../../electron/demo/script'
 import { checkpointsOf, rewind, send } from './helpers'
@@ -81,6 +82,29 @@ test('an ignored file that its folder once held is deleted or brought back, as e
   expect(await sh(treeline, 'ls -A')).toBe('.git\n.gitignore')
   await rewind(treeline, id, first!.id)
   expect(await sh(treeline, 'ls -A; cat .env; stat -c %a .env')).toBe('.env\n.git\nmine\n600')
+})
+
+test.each([
+  ['before', 'mktree'],
+  ['after', 'hash-object -w --no-filters --stdin'],
+])('a crash %s the past of such a file is stored loses none of its versions', async (_when, place) => {
+  const drop = bash('echo .env > .gitignore; rm .env')
+  const treeline = await spawnTreeline({
+    scenes: { GO: [drop, say('Dropped.'), read('.env'), write('.env')] },
+  })
+  const { crashAt } = await setGitTraps(treeline)
+  await treeline.restart()
+  await sh(treeline, 'echo mine > .env')
+  const { id } = await treeline.run('GO', bypass)
+  await sh(treeline, 'echo newer > .env')
+  await crashAt(place, () => send(treeline, id, 'Write it'))
+  await treeline.settled(id)
+  expect(fileIn(treeline, '.env')).toBe('agent\n')
+  const [first, second] = await checkpointsOf(treeline, id)
+  await rewind(treeline, id, second!.id)
+  expect(fileIn(treeline, '.env')).toBe('newer\n')
+  await rewind(treeline, id, first!.id, { overwrite: ['.env'] })
+  expect(fileIn(treeline, '.env')).toBe('mine\n')
 })
 
 test('a merged session cannot rewind the next worktree of its name', async () => {
