@@ -42,10 +42,10 @@ export function messageHandlers({ store, lifecycle, inbox, reports }: Modules): 
     'messages.resend': ({ id, messageId }, { commit }) =>
       commit(() => {
         const agent = findAgentThatCan('message', store, id)
-        const { message, status } = findPending(agent, messageId)
+        const { status } = findPending(agent, messageId)
         if (status === 'unsent' || !isRunning(agent)) {
-          store.mail.remove(agent, messageId)
-          lifecycle.post(agent, message)
+          store.mail.requeue(agent, messageId)
+          lifecycle.wake(agent.id)
         }
         return null
       }),
