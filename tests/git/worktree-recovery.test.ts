@@ -105,9 +105,10 @@ test('a squash onto a target that has parted from its remote can be repeated aft
     expect(await sh(treeline, `git log --first-parent --format=%s ${before}..`), place).toBe(
       'WORK\nMerge origin/main',
     )
-    expect(await sh(treeline, `cat d*/new.txt | wc -l; ls *${round}; ${LEFTOVERS}`), place).toBe(
-      `${round + 1}\nmine${round}\ntheirs${round}\n.gitignore`,
-    )
+    expect(
+      await sh(treeline, `cat d*/new.txt | wc -l; ls mine${round} theirs${round}; ${LEFTOVERS}`),
+      place,
+    ).toBe(`${round + 1}\nmine${round}\ntheirs${round}\n.gitignore`)
   }
 })
 
