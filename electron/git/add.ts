@@ -23,7 +23,8 @@ const SHOWN_OUTPUT_CHARS = 2000
 export interface Addition {
   kind: 'add'
   worktree: Worktree
-  createsBranch: boolean
+  /** The commit at which its branch is made. None if the branch is taken as it is. */
+  start?: string
 }
 
 /** Git writes this lock first and we lift it last, so a worktree that has it is incomplete, even after a crash. */
@@ -60,19 +61,24 @@ export async function relink(main: Git, path: string): Promise<void> {
 
 /** Checks that the folder is free, since undoing an addition deletes whatever is there. */
 export async function prepareAddition(main: Git, worktree: Worktree): Promise<Addition> {
-  const { path, branch, base, removed, outcome, isForeign, hasLostBranch } = worktree
+  const { path, branch, base, removed, outcome, isForeign, keptAt, hasLostBranch } = worktree
   const gitFolder = await gitFolderOf(path)
   const isHalfMade = gitFolder !== undefined && (await hasOurLock(gitFolder, path))
   if (!isHalfMade && (await exists(path)) && (await readdir(path)).length > 0)
     throw conflict('worktree.occupied', { path })
   const tip = await commitAt(main, `refs/heads/${branch}`)
-  if (!tip) return { kind: 'add', worktree, createsBranch: true }
-  if (tip === base || !removed || isForeign || (outcome?.action === 'keep' && !hasLostBranch))
-    return { kind: 'add', worktree, createsBranch: false }
+  const isKept = outcome?.action === 'keep'
+  if (tip && (!removed || isForeign || (isKept ? !hasLostBranch : tip === base)))
+    return { kind: 'add', worktree }
+  const start = isKept ? keptAt && (await commitAt(main, keptAt)) : base
   // Another session of the same name left it. Its work would be merged or discarded as this one's.
-  if (!(await isAncestor(main, tip, base)) || (await checkoutsOf(main, branch)).length > 0)
+  if (
+    tip &&
+    !(start && (await isAncestor(main, tip, start)) && (await checkoutsOf(main, branch)).length === 0)
+  )
     throw conflict('worktree.branchKept', { branch })
-  return { kind: 'add', worktree, createsBranch: true }
+  if (!start) throw conflict('worktree.branchGone', { branch })
+  return { kind: 'add', worktree, start }
 }
 
 /** Keeps the worktrees out of the main checkout's status without touching a file of the user's. */
@@ -82,15 +88,15 @@ export async function makeRoomFor(path: string): Promise<void> {
   if (!(await readOptional(ignoreFile))) await writeFile(ignoreFile, '*\n')
 }
 
-export async function add(main: Git, { worktree, createsBranch }: Addition): Promise<void> {
-  const { path, branch, base, mainCheckout } = worktree
+export async function add(main: Git, { worktree, start }: Addition): Promise<void> {
+  const { path, branch, mainCheckout } = worktree
   await makeRoomFor(path)
   await deleteWorktree(main, path)
   // Detached if the branch is in use, since two checkouts of one branch would undo each other's commits.
-  const isTaken = !createsBranch && (await checkoutsOf(main, branch)).length > 0
-  const start = createsBranch ? ['-B', branch, path, base] : [...(isTaken ? ['--detach'] : []), path, branch]
+  const isTaken = !start && (await checkoutsOf(main, branch)).length > 0
+  const place = start ? ['-B', branch, path, start] : [...(isTaken ? ['--detach'] : []), path, branch]
   try {
-    await main('worktree', 'add', '--quiet', '--lock', '--reason', lockReason(path), ...start)
+    await main('worktree', 'add', '--quiet', '--lock', '--reason', lockReason(path), ...place)
   } catch (error) {
     // If only the post-checkout hook failed, git keeps the checkout, and the agent can work in it.
     const gitFolder = await gitFolderOf(path)
@@ -105,15 +111,12 @@ export async function add(main: Git, { worktree, createsBranch }: Addition): Pro
 }
 
 /** Undoes an addition that did not finish. That loses nothing, since no agent has worked in the folder yet. */
-export async function settleAddition(
-  main: Git,
-  { worktree, createsBranch }: Addition,
-): Promise<'added' | 'undone'> {
-  const { path, branch, base } = worktree
+export async function settleAddition(main: Git, { worktree, start }: Addition): Promise<'added' | 'undone'> {
+  const { path, branch } = worktree
   const isAdded = await isComplete(main, path)
   if (!isAdded) {
     await deleteWorktree(main, path)
-    if (createsBranch) await orUndefined(main('update-ref', '-d', `refs/heads/${branch}`, base))
+    if (start) await orUndefined(main('update-ref', '-d', `refs/heads/${branch}`, start))
   }
   await emptyTrash(path)
   return isAdded ? 'added' : 'undone'

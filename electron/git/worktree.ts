@@ -16,7 +16,7 @@ import {
 } from './git'
 
 export interface Worktree {
-  /** Tells it from earlier and later worktrees of the same name. One that has none gets it when it is entered. */
+  /** Tells it from earlier and later worktrees of the same name. Each one that is `removed` has it. */
   id?: string
   path: string
   branch: string
@@ -34,6 +34,8 @@ export interface Worktree {
   isForeign?: true
   /** What became of its work, if the user had it removed. */
   outcome?: WorktreeOutcome
+  /** The commit that was last kept, from which its branch can be made again. */
+  keptAt?: string
   /** Since then, a later worktree of the same name has taken over its branch. */
   hasLostBranch?: true
   /** Its last commit that a merged pull request took. Only what came later is still to review. */

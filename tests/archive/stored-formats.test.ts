@@ -114,3 +114,25 @@ test('an agent that was stopped in format 4 gets the code of its reason', async 
   onTestFinished(() => database.close())
   expect(database.all('SELECT why FROM agents WHERE rowid = 1')).toEqual([{ why: '{"code":"stop.byUser"}' }])
 })
+
+test('the removed worktrees of format 4 are told apart, and those who shared one still do', async () => {
+  const path = join((await prepareSandbox()).dataFolder, 'treeline.db')
+  await copyFile(join(FIXTURES, 'format-4.db'), path)
+  const old = new Sqlite(path)
+  const kept = { action: 'keep', branch: 'worktree-fix' }
+  const outcomes = [kept, kept, { action: 'discard', ref: 'refs/x' }, undefined, undefined]
+  for (const [index, outcome] of outcomes.entries())
+    old
+      .prepare('UPDATE agents SET worktree = ? WHERE rowid = ?')
+      .run(JSON.stringify({ path: '/fix', removed: true, outcome }), index + 1)
+  old.close()
+
+  const database = new Database(path, MIGRATIONS)
+  onTestFinished(() => database.close())
+  const ids = database
+    .column('SELECT worktree FROM agents WHERE rowid <= 5 ORDER BY rowid')
+    .map((json) => JSON.parse(json).id)
+  expect(ids.map((id) => `${typeof id} ${ids.indexOf(id)}`)).toEqual(
+    [0, 0, 2, 3, 4].map((n) => `string ${n}`),
+  )
+})

@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
 import { startTreeline } from '#testing/vitest'
 import { finish, merge, sh, stateOf, withWork } from '#testing/worktrees'
@@ -163,7 +162,7 @@ test('a name that is used again gives the earlier session no hold on the new wor
   expect(await finish(treeline, first.id, 'merge')).toEqual(outcome)
   await expect(finish(treeline, first.id, 'discard')).rejects.toThrow('Merged into main')
   expect(await send(treeline, first.id, 'Go on')).toMatchObject(
-    failure('Other work is now in the worktree fix'),
+    failure('The session "fix" now has the worktree fix'),
   )
   expect(await sh(treeline, 'ls', second.cwd)).toBe('first\nsecond')
 
@@ -250,20 +249,40 @@ test('history that the user rewrote does not come back, and a squash takes a con
   expect(await sh(treeline, 'cat f; ls')).toBe('both\nf\nwork\nx')
 })
 
-test('worktrees from format 4 are told apart too, and one that the user made again is resumed in', async () => {
+test('a worktree that the user made in its place is resumed in only if it is on the kept branch', async () => {
   const treeline = await startTreeline()
   const first = await withWork(treeline, 'fix', 'touch first')
   await finish(treeline, first.id, 'merge')
   const second = await withWork(treeline, 'fix', 'touch second')
   await finish(treeline, second.id, 'keep')
-  await treeline.stop()
-  new Sqlite(join(treeline.dataFolder, 'treeline.db'))
-    .exec("UPDATE agents SET worktree = json_remove(worktree, '$.id', '$.hasLostBranch')")
-    .close()
-  await treeline.restart()
-  await sh(treeline, 'git worktree add -q .claude/worktrees/fix worktree-fix')
+  await sh(treeline, 'git worktree add -qb mine .claude/worktrees/fix')
+  for (const { id } of [first, second])
+    expect(await send(treeline, id, 'Go on')).toMatchObject(failure('is now another worktree'))
+
+  await sh(treeline, 'git checkout -q worktree-fix', second.cwd)
+  expect(await send(treeline, first.id, 'Go on')).toMatchObject(failure('is now another worktree'))
   expect(await send(treeline, second.id, 'Go on')).toMatchObject({ state: 'completed' })
   await expect(finish(treeline, first.id, 'discard')).rejects.toThrow('Merged into main')
   await finish(treeline, second.id, 'merge')
   expect(await sh(treeline, 'ls')).toBe('first\nsecond')
+})
+
+test('a kept branch that was deleted comes back with its work, or the messages wait in order', async () => {
+  const treeline = await startTreeline()
+  const { id, cwd } = await withWork(treeline, 'fix', 'touch kept')
+  await finish(treeline, id, 'keep')
+  await sh(treeline, 'git branch -qD worktree-fix')
+  await send(treeline, id, 'Go on')
+  expect(await sh(treeline, 'git branch --show-current; git ls-files', cwd)).toBe('worktree-fix\nkept')
+
+  await finish(treeline, id, 'keep')
+  await sh(treeline, 'git branch -qD worktree-fix; git reflog expire --expire=all --all; git prune')
+  for (const text of ['One', 'Two'])
+    expect(await send(treeline, id, text)).toMatchObject(failure('which is gone'))
+  const pending = async () => (await treeline.client.call('transcript.read', { id })).pending
+  const before = await pending()
+  expect(before).toMatchObject([{ text: 'One' }, { text: 'Two' }])
+  await treeline.client.call('messages.resend', { id, messageId: before[0]!.id })
+  await treeline.settled(id)
+  expect(await pending()).toEqual(before)
 })

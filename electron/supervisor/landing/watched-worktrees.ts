@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import PQueue from 'p-queue'
 import type { Logger } from 'pino'
 import type { AgentId, SessionId } from '#shared/ids'
@@ -53,7 +54,7 @@ export class WatchedWorktrees {
     const [agent, ...above] = store.agents.lineage(id)
     const known = agent?.worktree
     if (!found || above.some(({ worktree }) => worktree?.path === found.path)) {
-      if (known) store.worktrees.set(agent, { ...known, removed: true, work: undefined })
+      if (known) store.worktrees.set(agent, { id: randomUUID(), ...known, removed: true, work: undefined })
       return
     }
     store.transaction(() => {

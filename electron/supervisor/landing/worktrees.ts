@@ -132,9 +132,6 @@ export class Worktrees {
 
   /** The worktree that the agent works in, once it is on disk. */
   async enter(id: AgentId, signal: AbortSignal): Promise<Worktree | undefined> {
-    const owner = this.ownerFor(id)
-    if (owner?.worktree && !owner.worktree.id)
-      this.#deps.store.worktrees.set(owner, { ...owner.worktree, id: randomUUID() })
     const found = await this.locate(id, signal)
     if (!found) return undefined
     // A worktree that is ready need not queue behind other work on its repository.
@@ -144,8 +141,7 @@ export class Worktrees {
           // Read again here, since a merge ahead in the queue may have moved its base.
           const worktree = this.ownerFor(id)?.worktree ?? found.worktree
           if (!(await isComplete(git, worktree.path))) await perform(await prepareAddition(git, worktree))
-          else if (this.#isTaken(worktree))
-            throw conflict('worktree.nameTaken', { name: basename(worktree.path) })
+          else if (isPutAway(worktree)) await this.#requireOwn(git, worktree)
         })
         .catch((error: unknown) => {
           throw conflict('worktree.notCreated', { cause: codedOf(error) })
@@ -157,12 +153,18 @@ export class Worktrees {
     return this.ownerFor(id)?.worktree ?? found.worktree
   }
 
-  /** Whether the folder that is there is another session's, and not one that the user made again. */
-  #isTaken(worktree: Worktree): boolean {
-    const isInUse = this.#deps.store.worktrees
-      .ownersOf(worktree.path)
-      .some((owner) => !owner.worktree.removed)
-    return isPutAway(worktree) && (isInUse || worktree.hasLostBranch === true)
+  /** A folder in the place of work that was put away is that work only if the user checked out its kept branch there. */
+  async #requireOwn(main: Git, { path, outcome, hasLostBranch }: Worktree): Promise<void> {
+    const { worktrees, sessions } = this.#deps.store
+    const other = worktrees.ownersOf(path).find((owner) => !owner.worktree.removed)
+    if (other)
+      throw conflict('worktree.nameTaken', {
+        name: basename(path),
+        title: sessions.get(other.sessionId).title,
+      })
+    const branch = await main.with({ cwd: path })('branch', '--show-current')
+    if (outcome?.action !== 'keep' || hasLostBranch || branch !== outcome.branch)
+      throw conflict('worktree.placeTaken', { path })
   }
 
   /** Stops the git work on the agent's worktree. What it had begun is finished or undone. */
@@ -260,6 +262,7 @@ export class Worktrees {
       work: undefined,
       base: outcome?.action === 'merge' ? outcome.commit : base,
       branch: outcome?.action === 'keep' ? outcome.branch : ownBranch(path),
+      keptAt: outcome?.action === 'keep' ? operation.refs[`refs/heads/${outcome.branch}`] : undefined,
     }))
   }
 

@@ -7,7 +7,11 @@ export const EN = {
   'worktree.badRepository': 'A worktree needs a git repository, and {{folder}} is not in one ({{cause}}).',
   'worktree.occupied':
     '{{path}} holds files, and is not a whole worktree of this repository. Move it away first.',
-  'worktree.nameTaken': 'Other work is now in the worktree {{name}}. Merge, keep or discard that first.',
+  'worktree.nameTaken':
+    'The session "{{title}}" now has the worktree {{name}}. Merge or discard its work first.',
+  'worktree.placeTaken': '{{path}} is now another worktree. Move or remove it first.',
+  'worktree.branchGone':
+    'The work was kept on the branch {{branch}}, which is gone. Make that branch again to go on.',
   'worktree.notCreated': 'The worktree could not be made. {{cause}}',
   'setup.hookFailed': "The repository's post-checkout hook failed:\n{{output}}",
   'setup.submoduleMissing':
@@ -73,7 +77,10 @@ export const KO: Record<keyof typeof EN, string> = {
   'worktree.occupied':
     '{{path}} 폴더에 파일이 있지만 이 저장소의 온전한 워크트리가 아닙니다. 먼저 다른 곳으로 옮기세요.',
   'worktree.nameTaken':
-    '지금 {{name}} 워크트리에는 다른 작업이 있습니다. 먼저 그 작업을 병합하거나, 브랜치로 유지하거나, 버리세요.',
+    '지금 {{name}} 워크트리는 “{{title}}” 세션이 쓰고 있습니다. 먼저 그 작업을 병합하거나 버리세요.',
+  'worktree.placeTaken': '지금 {{path}} 폴더는 다른 워크트리입니다. 먼저 옮기거나 삭제하세요.',
+  'worktree.branchGone':
+    '작업을 유지해 둔 {{branch}} 브랜치가 없습니다. 계속하려면 그 브랜치를 다시 만드세요.',
   'worktree.notCreated': '워크트리를 만들지 못했습니다. {{cause}}',
   'setup.hookFailed': '저장소의 post-checkout 훅이 실패했습니다:\n{{output}}',
   'setup.submoduleMissing':

@@ -164,6 +164,9 @@ CREATE TABLE gitOperations (
   body      TEXT NOT NULL
 ) STRICT;
 CREATE INDEX agentsByWorktree ON agents (worktree ->> 'path') WHERE worktree != 'null';
+-- A removed worktree is known by an id. Those who shared one were given the same outcome.
+UPDATE agents SET worktree = json_set(worktree, '$.id', '' || coalesce(worktree ->> 'outcome', id))
+WHERE worktree ->> 'removed';
 
 -- The merge queue. A position is never used twice, so it also tells an entry from the one that replaced it.
 CREATE TABLE merges (
