@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { startTreeline } from '#testing/vitest'
 import { finish, merge, sh, stateOf, withWork } from '#testing/worktrees'
+import { withAgent } from '../acp/helpers'
 import { send } from '../rewind/helpers'
 
 const failure = (text: string) => ({ state: 'failed', result: expect.stringContaining(text) })
@@ -267,7 +268,7 @@ test('a worktree that the user made in its place is resumed in only if it is on 
   expect(await sh(treeline, 'ls')).toBe('first\nsecond')
 })
 
-test('a kept branch that was deleted comes back with its work, or the messages wait in order', async () => {
+test('a kept branch that was deleted comes back with its work, or is asked for', async () => {
   const treeline = await startTreeline()
   const { id, cwd } = await withWork(treeline, 'fix', 'touch kept')
   await finish(treeline, id, 'keep')
@@ -277,12 +278,26 @@ test('a kept branch that was deleted comes back with its work, or the messages w
 
   await finish(treeline, id, 'keep')
   await sh(treeline, 'git branch -qD worktree-fix; git reflog expire --expire=all --all; git prune')
-  for (const text of ['One', 'Two'])
-    expect(await send(treeline, id, text)).toMatchObject(failure('which is gone'))
-  const pending = async () => (await treeline.client.call('transcript.read', { id })).pending
-  const before = await pending()
-  expect(before).toMatchObject([{ text: 'One' }, { text: 'Two' }])
-  await treeline.client.call('messages.resend', { id, messageId: before[0]!.id })
+  await finish(treeline, (await withWork(treeline, 'fix', 'touch later')).id, 'merge')
+  expect(await send(treeline, id, 'Go on')).toMatchObject(failure('which is gone'))
+  await sh(treeline, 'git branch worktree-fix')
+  await send(treeline, id, 'Go on')
+  expect(await sh(treeline, 'git ls-files', cwd)).toBe('later')
+})
+
+test('an agent hears that its work was discarded before a message that is sent again', async () => {
+  const { agent, treeline, start } = await withAgent({
+    offers: { _meta: {} },
+    turns: { WAIT: (session) => session.cancelled },
+  })
+  const { id } = await start('WAIT', { worktree: 'fix' })
+  await expect.poll(() => agent.prompts(), { timeout: 20_000 }).toEqual(['WAIT'])
+  await treeline.client.call('agents.send', { id, text: 'Earlier' })
+  await treeline.client.call('agents.stop', { id })
   await treeline.settled(id)
-  expect(await pending()).toEqual(before)
+  await finish(treeline, id, 'discard')
+  const { pending } = await treeline.client.call('transcript.read', { id })
+  await treeline.client.call('messages.resend', { id, messageId: pending[0]!.id })
+  await treeline.settled(id)
+  expect(agent.heard.join()).toMatch(/discarded your work.*Earlier/s)
 })

@@ -15,7 +15,7 @@ import type { Store } from '../store/store'
 import { isComplete, prepareAddition, relink } from '../../git/add'
 import { changedFiles, summaryOf } from '../../git/changes'
 import { prepareCleanUp } from '../../git/finish'
-import { gitIn, type Git } from '../../git/git'
+import { commitAt, gitIn, type Git } from '../../git/git'
 import type { Operation, Settlement } from '../../git/operations'
 import {
   isPutAway,
@@ -140,6 +140,9 @@ export class Worktrees {
         .run(found, async ({ git, perform }) => {
           // Read again here, since a merge ahead in the queue may have moved its base.
           const worktree = this.ownerFor(id)?.worktree ?? found.worktree
+          // A branch that the user makes from now on is meant for it.
+          if (worktree.hasLostBranch && !(await commitAt(git, `refs/heads/${worktree.branch}`)))
+            this.#update(worktree, () => ({ hasLostBranch: undefined }))
           if (!(await isComplete(git, worktree.path))) await perform(await prepareAddition(git, worktree))
           else if (isPutAway(worktree)) await this.#requireOwn(git, worktree)
         })

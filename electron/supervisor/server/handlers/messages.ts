@@ -42,10 +42,11 @@ export function messageHandlers({ store, lifecycle, inbox, reports }: Modules): 
     'messages.resend': ({ id, messageId }, { commit }) =>
       commit(() => {
         const agent = findAgentThatCan('message', store, id)
-        const { status } = findPending(agent, messageId)
+        const { message, status } = findPending(agent, messageId)
         if (status === 'unsent' || !isRunning(agent)) {
-          store.mail.requeue(agent, messageId)
-          lifecycle.wake(agent.id)
+          // To the end of the queue, since news such as that its work was discarded must be read first.
+          store.mail.remove(agent, messageId)
+          lifecycle.post(agent, message)
         }
         return null
       }),
