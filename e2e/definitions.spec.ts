@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs'
-import { readFile, rm, writeFile } from 'node:fs/promises'
+import { readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, type Page } from '@playwright/test'
+import { writeAtomicallyAsync } from '../electron/platform/atomic-write'
 import { expectAccessible, test } from './fixture'
 import { button, pick } from './window'
 
@@ -69,7 +70,8 @@ test('a definition is edited in place, and an edit outlives switching and a chan
   await expect(field(page, 'Model')).toHaveText('opus')
 
   const theirs = REVIEWER.replace('Glob', 'Bash')
-  await writeFile(path, theirs)
+  // In one step, or the window may reload the file while it is empty.
+  await writeAtomicallyAsync(path, theirs)
   await button(page, 'Save').click()
   await expect(page.getByRole('alert')).toContainText('changed on disk')
   expect(await readFile(path, 'utf8')).toBe(theirs)
