@@ -71,13 +71,10 @@ export async function prepareAddition(main: Git, worktree: Worktree): Promise<Ad
   if (tip && (!removed || isForeign || (isKept ? !hasLostBranch : tip === base)))
     return { kind: 'add', worktree }
   const start = isKept ? keptAt && (await commitAt(main, keptAt)) : base
+  if (!start) throw conflict(tip ? 'worktree.branchKept' : 'worktree.branchGone', { branch })
   // Another session of the same name left it. Its work would be merged or discarded as this one's.
-  if (
-    tip &&
-    !(start && (await isAncestor(main, tip, start)) && (await checkoutsOf(main, branch)).length === 0)
-  )
+  if (tip && (!(await isAncestor(main, tip, start)) || (await checkoutsOf(main, branch)).length > 0))
     throw conflict('worktree.branchKept', { branch })
-  if (!start) throw conflict('worktree.branchGone', { branch })
   return { kind: 'add', worktree, start }
 }
 
