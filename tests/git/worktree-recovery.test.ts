@@ -91,6 +91,21 @@ test('a merge, a discard or a keep that a crash cuts short can be repeated, and 
   expect(await sh(treeline, 'git branch --list "worktree-*" | wc -l')).toMatch(/^\s*2$/)
 })
 
+test('a crash while a deleted kept branch is made again loses none of its work', async () => {
+  const { treeline, crashAt } = await withTraps()
+  const { id, cwd } = await treeline.run('WORK', { ...bypass, worktree: 'job' })
+  for (const place of ['mid-checkout', 'worktree add', 'worktree unlock']) {
+    await finish(treeline, id, 'keep')
+    const kept = await sh(treeline, 'git rev-parse worktree-job; git branch -qD worktree-job')
+    await crashAt(place, () => treeline.client.call('agents.send', { id, text: 'Go on' }))
+    expect((await treeline.settled(id)).state, place).toBe('completed')
+    expect(
+      await sh(treeline, 'git branch --show-current; git rev-parse HEAD; git status -s', cwd),
+      place,
+    ).toBe(`worktree-job\n${kept}`)
+  }
+})
+
 test('a squash onto a target that has parted from its remote can be repeated after a crash', async () => {
   const { treeline, crashAt } = await withTraps()
   await sh(treeline, 'git clone -q . ../remote; git remote add origin ../remote')
